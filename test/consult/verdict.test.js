@@ -144,6 +144,19 @@ const table = {
       /failed/,
     ],
     [
+      'a known failure beside a new one',
+      {
+        evidence: [fail({ failingTests: ['rounds', 'floors'] })],
+        rules: rules({ knownFailures: ['rounds'] }),
+      },
+      /failed/,
+    ],
+    [
+      'a runner that loaded no test, then a narrowed pass under its launcher',
+      { evidence: [unloaded, pass({ command: 'uv run pytest', narrowed: true })] },
+      /failed/,
+    ],
+    [
       'a known failure among unnamed ones',
       { evidence: [fail({ allFailuresNamed: false })], rules: rules({ knownFailures: ['rounds'] }) },
       /failed/,
@@ -205,6 +218,16 @@ const table = {
       'a required linter where no tests are asked for',
       { evidence: [lint(1)], rules: rules({ requireTests: false, requiredCommands: ['npm run lint'] }) },
       /lint/,
+    ],
+    [
+      'a required linter that passed on an earlier tree',
+      { evidence: [{ ...lint(0), ...stale }, pass()], rules: rules({ requiredCommands: ['npm run lint'] }) },
+      /run `npm run lint`/,
+    ],
+    [
+      'a command from testCommands that skipped every test',
+      { evidence: [pass({ tests: { passed: 0, failed: 0, skipped: 5 } })] },
+      /no test passed/,
     ],
     ['part of the change unseen', { unseen: ['review again'] }, /review again/],
     ['an edit since the packet', { changedSinceReview: ['src/b.ts'] }, /src\/b.ts changed/],

@@ -165,6 +165,12 @@ test('an unknown exit code, an unfinished run or a rewritten command never passe
   }
 });
 
+test('a run that skipped every test has not passed', () => {
+  const output = 'Tests:       5 skipped, 5 total\n';
+  each(['npm test', 'npx jest'], 'outcome', 'unknown', { output });
+  each(['npx jest'], 'unknownBecause', 'every test was skipped', { output });
+});
+
 test('for testCommands the exit code alone decides, if it is their own', () => {
   const fields = { settings: { testCommands: ['./check.sh all'] }, output: 'fine' };
   each(['./check.sh  all', 'cd pkg && CI=1 ./check.sh all 2>&1'], 'outcome', 'passed', fields);
