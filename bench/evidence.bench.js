@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { rememberConversation } from '../src/antigravity/conversations.ts';
+import { rememberConversation } from '../src/conversations/store.ts';
 import { settingsSchema } from '../src/core/settings-schema.ts';
 import { captureConversation } from '../src/evidence/capture.ts';
-import { gatherEvidenceAndTree } from '../src/evidence/evidence.ts';
+import { gatherEvidenceAndTree } from '../src/evidence/gather.ts';
 import { Antigravity } from '../test/support/antigravity.js';
 import { tidepool } from '../test/support/tidepool.js';
 import { newUser } from '../test/support/user.js';

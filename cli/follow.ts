@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { displayText } from '../src/consult/reply.ts';
-import { resultText } from '../src/consult/result-text.ts';
-import { resultOf, type JobResult } from '../src/consult/result.ts';
+import { formatResult } from '../src/api/result-text.ts';
+import { readResult, type JobResult } from '../src/api/result.ts';
 import { Failure, messageOf } from '../src/core/failure.ts';
 import type { Operation } from '../src/core/operation.ts';
 import type { Job } from '../src/jobs/record.ts';
@@ -20,18 +20,18 @@ export async function follow(op: Operation, id: string, options: ResultOptions):
   const progress = await showProgress();
   const job = await waitForJob(op.orUntil(interrupt.signal), id, progress.update).finally(progress.stop);
 
-  const result = await resultOf(job);
+  const result = await readResult(job);
   await printResult(result, options);
   if (options.out && job.status === 'done') save(job, options.out);
   await markRead(job);
-  process.exitCode = interrupt.signal.aborted ? INTERRUPTED : exitCodeOf(result, options);
+  process.exitCode = interrupt.signal.aborted ? INTERRUPTED : chooseExitCode(result, options);
 }
 
 async function printResult(result: JobResult, { json }: ResultOptions): Promise<void> {
   if (json) return printJson(result);
   const howToFetch = `The job goes on: \`dualbrain fetch ${result.jobId}\` gets its answer.`;
   if (process.stdout.isTTY) return (await import('./terminal/result.ts')).showResult(result, howToFetch);
-  if (result.status !== 'done' || result.mode === 'review') return print(resultText(result, howToFetch));
+  if (result.status !== 'done' || result.mode === 'review') return print(formatResult(result, howToFetch));
   for (const warning of result.warnings) printNote(`warning: ${warning}`);
   print(displayText(result));
 }
@@ -46,7 +46,7 @@ function save({ id, text }: Job, path: string): void {
   }
 }
 
-function exitCodeOf({ status, verdict }: JobResult, { check }: ResultOptions): number {
+function chooseExitCode({ status, verdict }: JobResult, { check }: ResultOptions): number {
   if (status !== 'done' && status !== 'in_progress') return 3;
   return check ? { approved: 0, changes_requested: 4, inconclusive: 5 }[verdict ?? 'inconclusive'] : 0;
 }

@@ -1,11 +1,11 @@
-import type { Conversation } from '../src/antigravity/conversations.ts';
-import type { HookPayload } from '../src/antigravity/hook-payload.ts';
-import { userTurnOf, type UserTurn } from '../src/antigravity/user-turn.ts';
+import type { Conversation } from '../src/conversations/store.ts';
+import type { HookPayload } from '../src/hosts/antigravity/hooks.ts';
+import { trackCurrentTurn, type CurrentTurn } from '../src/hosts/antigravity/transcript/current-turn.ts';
 import { peekSettings } from '../src/core/config-file.ts';
-import { conversationOwner, openJobs } from '../src/jobs/indexes.ts';
+import { conversationOwner, listOpenJobs } from '../src/jobs/indexes.ts';
 import { recallFor } from '../src/memory/recall.ts';
 import { hasTurnStart, isGateOn } from '../src/nudges/gate-state.ts';
-import { stuckNotice } from '../src/nudges/stuck-notice.ts';
+import { takeStuckNotice } from '../src/nudges/stuck-notice.ts';
 import { runHook } from './run-hook.ts';
 
 runHook('PreInvocation', async (conversation, payload) => {
@@ -13,7 +13,7 @@ runHook('PreInvocation', async (conversation, payload) => {
   const steps = [
     () => prepareGate(conversation, turn),
     () => jobNotices(conversation, turn),
-    () => stuckNotice(conversation),
+    () => takeStuckNotice(conversation),
     async () => recallFor(conversation, payload.lastUserInput ?? turn().request),
   ];
   const messages: string[] = [];
@@ -22,12 +22,12 @@ runHook('PreInvocation', async (conversation, payload) => {
   return messages.length > 0 ? inject(messages) : undefined;
 });
 
-function lazyTurn(conversation: Conversation, payload: HookPayload): () => UserTurn {
-  let turn: UserTurn | undefined;
-  return () => (turn ??= userTurnOf(conversation, payload));
+function lazyTurn(conversation: Conversation, payload: HookPayload): () => CurrentTurn {
+  let turn: CurrentTurn | undefined;
+  return () => (turn ??= trackCurrentTurn(conversation, payload));
 }
 
-async function prepareGate(conversation: Conversation, turn: () => UserTurn): Promise<string[]> {
+async function prepareGate(conversation: Conversation, turn: () => CurrentTurn): Promise<string[]> {
   if (isGateOn() && !hasTurnStart(conversation.id, turn().id)) {
     const { markTurnStart } = await import('../src/nudges/gate.ts');
     await markTurnStart(conversation, turn().id);
@@ -35,11 +35,11 @@ async function prepareGate(conversation: Conversation, turn: () => UserTurn): Pr
   return [];
 }
 
-async function jobNotices({ id }: Conversation, turn: () => UserTurn): Promise<string[]> {
-  const jobs = openJobs(conversationOwner(id));
+async function jobNotices({ id }: Conversation, turn: () => CurrentTurn): Promise<string[]> {
+  const jobs = listOpenJobs(conversationOwner(id));
   if (jobs.length === 0) return [];
-  const { freshNotices } = await import('../src/jobs/notices.ts');
-  return freshNotices(id, turn().id, jobs);
+  const { takeNewNotices } = await import('../src/jobs/notices.ts');
+  return takeNewNotices(id, turn().id, jobs);
 }
 
 function inject(messages: string[]): object {

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
-import { rememberConversation, type Conversation } from '../src/antigravity/conversations.ts';
-import { parseHookPayload, type HookPayload } from '../src/antigravity/hook-payload.ts';
+import { rememberConversation, type Conversation } from '../src/conversations/store.ts';
+import { parseHookPayload, type HookPayload } from '../src/hosts/antigravity/hooks.ts';
 import { isNestedRun } from '../src/core/recursion.ts';
 import { parseObject, statePath, touch } from '../src/core/state.ts';
 

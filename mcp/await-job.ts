@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { resultText } from '../src/consult/result-text.ts';
-import { resultOf } from '../src/consult/result.ts';
-import { saveArtifact } from '../src/consult/review/artifact.ts';
+import { formatResult } from '../src/api/result-text.ts';
+import { readResult } from '../src/api/result.ts';
+import { saveArtifact } from '../src/api/artifact.ts';
 import { Operation } from '../src/core/operation.ts';
 import { formatDuration } from '../src/core/text.ts';
 import { readJob, type Job } from '../src/jobs/record.ts';
@@ -18,7 +18,7 @@ export const waitArguments = {
   safeTimeout: z.boolean().default(true).describe('If false, IN_PROGRESS is reported as an error.'),
 };
 
-export function deadlineOf(timeout: number, call: ToolCall): Operation {
+export function makeDeadline(timeout: number, call: ToolCall): Operation {
   return new Operation(Math.min(timeout, LONGEST_WAIT_S) * 1000, call.signal);
 }
 
@@ -38,11 +38,11 @@ export async function followJob(op: Operation, id: string, call: ToolCall): Prom
   return job;
 }
 
-export async function jobResult(job: Job, safeTimeout: boolean): Promise<ToolResult> {
-  const result = await resultOf(job);
+export async function toToolResult(job: Job, safeTimeout: boolean): Promise<ToolResult> {
+  const result = await readResult(job);
   saveArtifact(job, result);
   return {
-    text: resultText(result, `Call fetch_chatgpt_response with jobId "${job.id}".`),
+    text: formatResult(result, `Call fetch_chatgpt_response with jobId "${job.id}".`),
     isError:
       job.status === 'held' || job.status === 'failed' || (job.status === 'in_progress' && !safeTimeout),
   };

@@ -1,11 +1,11 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { conversationOfCall } from '../src/antigravity/conversations.ts';
-import { fieldLines } from '../src/consult/result-text.ts';
+import { conversationOfCall } from '../src/conversations/store.ts';
+import { formatFields } from '../src/api/result-text.ts';
 import { asFailure, Failure } from '../src/core/failure.ts';
 import { manifest } from '../src/core/manifest.ts';
-import { listingOf, type Tool, type ToolResult } from './tool.ts';
+import { toListing, type Tool, type ToolResult } from './tool.ts';
 
 /** Serves tools over stdio until the client goes. `cwd` is given only where it names the user's project. */
 export async function serve(tools: Tool[], cwd?: string): Promise<void> {
@@ -14,7 +14,7 @@ export async function serve(tools: Tool[], cwd?: string): Promise<void> {
     { capabilities: { tools: {} } },
   );
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listingOf) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(toListing) }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
@@ -28,7 +28,7 @@ export async function serve(tools: Tool[], cwd?: string): Promise<void> {
       const origin = { conversation: conversationOfCall(params._meta), cwd };
       return findTool(tools, params.name).call(params.arguments, { origin, signal, progress });
     };
-    const { text, isError, structured } = await answer().catch(refusal);
+    const { text, isError, structured } = await answer().catch(toErrorResult);
     return { content: [{ type: 'text', text }], isError, structuredContent: structured };
   });
 
@@ -46,10 +46,10 @@ function findTool(tools: Tool[], name: string): Tool {
   });
 }
 
-function refusal(error: unknown): ToolResult {
+function toErrorResult(error: unknown): ToolResult {
   const { code, message, next } = asFailure(error);
   return {
-    text: fieldLines([
+    text: formatFields([
       ['error', message],
       ['code', code],
       ['next', next],

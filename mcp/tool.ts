@@ -61,7 +61,7 @@ export function defineTool<Shape extends z.ZodRawShape>({
 }
 
 /** A tool as `tools/list` gives it. Hosts have rejected more elaborate schemas, so these stay flat. */
-export function listingOf({ name, description, input, annotations }: Tool): object {
+export function toListing({ name, description, input, annotations }: Tool): object {
   const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, {
     io: 'input',
     override: ({ jsonSchema }) => {

@@ -5,7 +5,7 @@ import { program } from '../cli/program.ts';
 import type { Tool } from '../mcp/tool.ts';
 import { tools } from '../mcp/tools/index.ts';
 import { errorCodes } from '../src/core/error-codes.ts';
-import { settingsSchema, variables } from '../src/core/settings-schema.ts';
+import { settingsSchema, settingsByVariable } from '../src/core/settings-schema.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -79,16 +79,16 @@ const page = `${[
   'These variables win over the file:',
   table(
     ['Variable', 'Setting'],
-    Object.entries(variables).map(([name, { setting }]) => [code(name), code(setting)]),
+    Object.entries(settingsByVariable).map(([name, { setting }]) => [code(name), code(setting)]),
   ),
   '## Error codes',
   'A job that fails for a cause that can pass is kept: `held` if nothing was sent, and otherwise `fetch` tries again to collect its answer.',
   table(
     ['Code', 'Exit', 'Can pass', 'Meaning'],
-    Object.entries(errorCodes).map(([name, { exit, passing, meaning }]) => [
+    Object.entries(errorCodes).map(([name, { exit, retryable, meaning }]) => [
       code(name),
       String(exit),
-      passing ? 'yes' : '',
+      retryable ? 'yes' : '',
       meaning,
     ]),
   ),

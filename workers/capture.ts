@@ -1,9 +1,9 @@
-import { findConversation } from '../src/antigravity/conversations.ts';
-import { pruneConversations } from '../src/antigravity/prune.ts';
+import { findConversation } from '../src/conversations/store.ts';
+import { pruneConversations } from '../src/conversations/prune.ts';
 import { loadSettings } from '../src/core/settings.ts';
 import { captureConversation } from '../src/evidence/capture.ts';
 import { noteConversation } from '../src/memory/update.ts';
-import { judgeStuck } from '../src/nudges/stuck.ts';
+import { recordFailingStreaks } from '../src/nudges/stuck.ts';
 import { runWorker } from './run-worker.ts';
 
 runWorker(async (id) => {
@@ -12,7 +12,7 @@ runWorker(async (id) => {
   const settings = loadSettings();
   try {
     await captureConversation(conversation, settings);
-    await judgeStuck(conversation, settings);
+    await recordFailingStreaks(conversation, settings);
   } finally {
     await noteConversation(conversation, settings);
   }

@@ -1,20 +1,20 @@
-import { resultOf } from '../src/consult/result.ts';
-import { saveArtifact } from '../src/consult/review/artifact.ts';
+import { readResult } from '../src/api/result.ts';
+import { saveArtifact } from '../src/api/artifact.ts';
 import { loadSettings, type Settings } from '../src/core/settings.ts';
 import { notifyDesktop } from '../src/jobs/notify.ts';
 import { pruneJobs } from '../src/jobs/prune.ts';
 import type { Job } from '../src/jobs/record.ts';
-import { runJob, type Conduct } from '../src/jobs/run.ts';
+import { runJob, type JobHandler } from '../src/jobs/run.ts';
 import { isPickedUp } from '../src/jobs/wait.ts';
 import { runWorker } from './run-worker.ts';
 
-const conducts: Record<Job['kind'], () => Promise<Conduct>> = {
-  consult: async () => (await import('../src/consult/conduct.ts')).conductConsult,
-  task: async () => (await import('../src/bridge/conduct.ts')).conductTask,
+const handlers: Record<Job['kind'], () => Promise<JobHandler>> = {
+  consult: async () => (await import('../src/consult/handler.ts')).handleConsult,
+  task: async () => (await import('../src/bridge/handler.ts')).handleTask,
 };
 
 runWorker(async (id) => {
-  const job = await runJob(id, async (context) => (await conducts[context.job.kind]())(context));
+  const job = await runJob(id, async (context) => (await handlers[context.job.kind]())(context));
   if (!job || job.status === 'cancelled') return;
   // Housekeeping waits for the caller, whose answer it would otherwise slow.
   const unattended = job.kind === 'consult' && !(await isPickedUp(job));
@@ -25,6 +25,6 @@ runWorker(async (id) => {
 });
 
 async function keep(job: Job, settings: Settings): Promise<void> {
-  if (job.mode === 'review' && job.conversationId !== undefined) saveArtifact(job, await resultOf(job));
+  if (job.mode === 'review' && job.conversationId !== undefined) saveArtifact(job, await readResult(job));
   if (job.root) await (await import('../src/memory/update.ts')).updateMemory(job.root, settings);
 }

@@ -12,7 +12,7 @@ import { authoriseHere, resultOptions, type ResultOptions } from '../options.ts'
 import { readInput, readPiped, splitOffPrompt } from '../prompt.ts';
 import { printExactly, printJson, printNote } from '../terminal/print.ts';
 
-type Options = ResultOptions &
+type AskOptions = ResultOptions &
   Partial<Record<Mode, boolean>> & {
     mode?: Mode;
     new?: boolean;
@@ -41,7 +41,7 @@ export const ask = new Command('ask')
   .option('--file <file>', 'read the prompt from a file, or with - from stdin')
   .option('--via <backend>', 'an enabled back end')
   .option('--dry-run', 'print exactly what would be sent, and send nothing')
-  .action(async (words: string[], options: Options) => {
+  .action(async (words: string[], options: AskOptions) => {
     const op = new Operation(options.timeout * 1000);
     const mode = modeOf(options);
     const caller = await authoriseHere(options);
@@ -50,7 +50,9 @@ export const ask = new Command('ask')
     const prepared = await prepareConsult(caller, {
       prompt,
       mode,
-      files: options.workspace ? files : files.map((file) => fromHere(file, caller.workspace?.folder)),
+      files: options.workspace
+        ? files
+        : files.map((file) => rebaseOnWorkspace(file, caller.workspace?.folder)),
       gitDiff: options.gitDiff ?? false,
       base: options.base,
       session: options.new ? 'new' : options.continue ? 'reuse' : undefined,
@@ -61,7 +63,7 @@ export const ask = new Command('ask')
   });
 for (const option of resultOptions()) ask.addOption(option);
 
-function modeOf(options: Options): Mode {
+function modeOf(options: AskOptions): Mode {
   const [mode = 'ask', rival] = modeNames.filter((name) => options[name] || options.mode === name);
   if (rival) throw new Failure('usage', `${mode} and ${rival} are different modes.`, { next: 'Give one.' });
   if (options.check && mode !== 'review') {
@@ -75,27 +77,30 @@ function modeOf(options: Options): Mode {
 async function gatherInput(
   words: string[],
   mode: Mode,
-  { attach = [], file }: Options,
+  { attach = [], file }: AskOptions,
 ): Promise<{ prompt: string; files: string[] }> {
   const typed = words.join(' ');
   if (typed === '-' && file === undefined) return { prompt: await readInput('-'), files: attach };
-  if (file !== undefined) return { prompt: joined(typed, await readInput(file)), files: attach };
+  if (file !== undefined) return { prompt: joinParagraphs(typed, await readInput(file)), files: attach };
   const { files, prompt } = words.length > 0 ? { files: attach, prompt: typed } : splitOffPrompt(attach);
   // A pre-push hook has git's ref list on stdin, so a review never reads it.
   if (mode === 'review' || process.stdin.isTTY) return { files, prompt: prompt ?? '' };
-  return { files, prompt: prompt === undefined ? await readInput('-') : joined(prompt, await readPiped()) };
+  return {
+    files,
+    prompt: prompt === undefined ? await readInput('-') : joinParagraphs(prompt, await readPiped()),
+  };
 }
 
-const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
+const joinParagraphs = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
 
 /** At a shell, a path starts from the cwd, which may lie below the workspace's top. */
-function fromHere(path: string, folder: string | undefined): string {
+function rebaseOnWorkspace(path: string, folder: string | undefined): string {
   if (folder === undefined || !isInside(folder, process.cwd()) || isAbsolute(path)) return path;
   const way = relative(folder, process.cwd()).replaceAll(sep, '/');
   return way === '' ? path : posix.join(way, path);
 }
 
-function printDryRun({ messages, withheld, job }: Prepared, { json }: Options): void {
+function printDryRun({ messages, withheld, job }: Prepared, { json }: AskOptions): void {
   const sizes = messages.map(byteLength);
   if (json) return printJson({ backend: job.backend, messages, sizes, withheld, warnings: job.warnings });
   for (const message of messages) printExactly(message);

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { resultOf } from '../../src/consult/result.ts';
+import { readResult } from '../../src/api/result.ts';
 import { cancelJob } from '../../src/jobs/cancel.ts';
 import { markRead } from '../../src/jobs/store.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
@@ -13,7 +13,7 @@ export const cancel = new Command('cancel')
     const job = await cancelJob(id);
     // The agent that asked still has to hear of it; the user at this terminal just has.
     if (job.status === 'cancelled' && job.conversationId === undefined) await markRead(job);
-    if (json) return printJson(await resultOf(job));
+    if (json) return printJson(await readResult(job));
     print(
       job.status === 'cancelled' ? `Job ${id} is cancelled.` : `Job ${id} had already ended: ${job.status}.`,
     );

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { placeOf } from '../../src/consult/result-text.ts';
-import { dismissFinding } from '../../src/consult/review/findings.ts';
+import { formatLocation } from '../../src/api/result-text.ts';
+import { dismissFinding } from '../../src/review/findings/store.ts';
 import { requireWorkspace } from '../../src/workspace/roots.ts';
 import { authoriseHere, jsonOption, workspaceOption, type CommonOptions } from '../options.ts';
 import { print, printJson } from '../terminal/print.ts';
@@ -14,5 +14,5 @@ export const dismiss = new Command('dismiss')
     const caller = await authoriseHere(options);
     const finding = await dismissFinding(requireWorkspace(caller).root, id);
     if (options.json) return printJson({ id: finding.id, status: finding.status });
-    print(`${finding.id} at ${placeOf(finding)} is ${finding.status}.`);
+    print(`${finding.id} at ${formatLocation(finding)} is ${finding.status}.`);
   });

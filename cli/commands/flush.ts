@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import { knownConversations } from '../../src/antigravity/conversations.ts';
+import { listConversations } from '../../src/conversations/store.ts';
 import { asFailure } from '../../src/core/failure.ts';
 import { loadSettings, type Settings } from '../../src/core/settings.ts';
 import { plural } from '../../src/core/text.ts';
-import { runningJobs } from '../../src/jobs/indexes.ts';
+import { listRunningJobs } from '../../src/jobs/indexes.ts';
 import { pruneJobs } from '../../src/jobs/prune.ts';
-import { reviveWorker } from '../../src/jobs/revive.ts';
+import { restartDeadWorker } from '../../src/jobs/restart.ts';
 import { replayHeld } from '../../src/jobs/start.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printFailure, printJson } from '../terminal/print.ts';
@@ -15,8 +15,8 @@ export const flush = new Command('flush')
   .addOption(jsonOption())
   .action(async ({ json }: CommonOptions) => {
     const settings = loadSettings();
-    const recovered = runningJobs()
-      .filter(reviveWorker)
+    const recovered = listRunningJobs()
+      .filter(restartDeadWorker)
       .map((job) => job.id);
     const replayed = (await replayHeld()).map((job) => job.id);
     const captured = await captureAll(settings);
@@ -36,11 +36,11 @@ async function captureAll(settings: Settings): Promise<number> {
   const report = (error: unknown): void => printFailure(asFailure(error));
   const roots = new Set<string>();
   let captured = 0;
-  for (const conversation of knownConversations()) {
+  for (const conversation of listConversations()) {
     await captureConversation(conversation, settings).then(() => captured++, report);
     const root = await noteConversation(conversation, settings).catch(report);
     if (root) roots.add(root);
   }
-  for (const root of roots) await updateMemory(root, settings, { foldAll: true }).catch(report);
+  for (const root of roots) await updateMemory(root, settings, { summariseAll: true }).catch(report);
   return captured;
 }

@@ -1,7 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import { Command } from 'commander';
-import { installedCommand, linkCommand, linkPath } from '../../src/antigravity/command-link.ts';
-import { installFolder, installPlugin } from '../../src/antigravity/install.ts';
+import { installedCommand, linkCommand, linkPath } from '../../src/hosts/antigravity/command-link.ts';
+import { installFolder, installPlugin } from '../../src/hosts/antigravity/install.ts';
 import { manifest } from '../../src/core/manifest.ts';
 import { print, printNote } from '../terminal/print.ts';
 

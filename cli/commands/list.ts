@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { resultsOf } from '../../src/consult/result.ts';
-import { hasRecord, jobIds, peekJob } from '../../src/jobs/record.ts';
-import { reviveWorker } from '../../src/jobs/revive.ts';
+import { readResults } from '../../src/api/result.ts';
+import { hasRecord, listJobIds, peekJob } from '../../src/jobs/record.ts';
+import { restartDeadWorker } from '../../src/jobs/restart.ts';
 import { jsonOption, parseAmount, type CommonOptions } from '../options.ts';
 import { printJson, printNote, printStyled } from '../terminal/print.ts';
 
@@ -12,15 +12,15 @@ export const list = new Command('list')
   .option('--limit <count>', `how many; by default ${TABLE_ROWS}, or all with --json`, parseAmount)
   .addOption(jsonOption())
   .action(async ({ json, limit = json ? Infinity : TABLE_ROWS }: CommonOptions & { limit?: number }) => {
-    const ids = jobIds().filter(hasRecord).reverse().slice(0, limit);
+    const ids = listJobIds().filter(hasRecord).reverse().slice(0, limit);
     const jobs = ids.flatMap((id) => {
       const job = peekJob(id);
       if (!job) printNote(`warning: the record of job ${id} is damaged, and is left out.`);
       return job ?? [];
     });
-    for (const job of jobs) reviveWorker(job);
-    const results = await resultsOf(jobs);
+    for (const job of jobs) restartDeadWorker(job);
+    const results = await readResults(jobs);
     if (json) return printJson(results);
-    const { jobsTable } = await import('../terminal/jobs-table.ts');
-    printStyled(results.length > 0 ? jobsTable(results) : 'There are no jobs yet.');
+    const { renderJobsTable } = await import('../terminal/jobs-table.ts');
+    printStyled(results.length > 0 ? renderJobsTable(results) : 'There are no jobs yet.');
   });

@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { dayOf } from '../../src/memory/note.ts';
+import { formatDay } from '../../src/memory/note.ts';
 import { requireWorkspace } from '../../src/workspace/roots.ts';
 import { authoriseHere, jsonOption, parseAmount, workspaceOption, type CommonOptions } from '../options.ts';
 import { print, printJson, printNote, printStyled } from '../terminal/print.ts';
-import { harmless, paint } from '../terminal/style.ts';
+import { escapeControls, paint } from '../terminal/style.ts';
 
 export const recall = new Command('recall')
   .description('search the notes of this workspace’s conversations and consults')
@@ -26,9 +26,9 @@ export const recall = new Command('recall')
     if (hits.length === 0) return print('No note matches.');
     const shown = notes.map((note) =>
       [
-        paint('dim', `${dayOf(note)}  ${note.kind} ${note.id}`),
-        paint('bold', harmless(note.title)),
-        harmless(note.text),
+        paint('dim', `${formatDay(note)}  ${note.kind} ${note.id}`),
+        paint('bold', escapeControls(note.title)),
+        escapeControls(note.text),
       ].join('\n'),
     );
     printStyled(shown.join('\n\n'));

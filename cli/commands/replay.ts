@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { chooseBackend } from '../../src/backends/traits.ts';
-import { resultsOf } from '../../src/consult/result.ts';
+import { readResults } from '../../src/api/result.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { loadSettings, type BackendName } from '../../src/core/settings.ts';
 import { readJob, type Job } from '../../src/jobs/record.ts';
@@ -16,7 +16,7 @@ export const replay = new Command('replay')
   .action(async (id: string | undefined, { via, json }: CommonOptions & { via?: string }) => {
     const backend = via === undefined ? undefined : chooseBackend(loadSettings(), via);
     const jobs = id === undefined ? await replayHeld(backend) : [await replayOne(id, backend)];
-    if (json) return printJson(await resultsOf(jobs));
+    if (json) return printJson(await readResults(jobs));
     if (jobs.length === 0) print('No job is held.');
     for (const job of jobs)
       print(`Sending via ${job.backend}: \`dualbrain fetch ${job.id}\` gets the answer.`);

@@ -14,16 +14,16 @@ export const run = new Command('run')
   .action(async (words: string[]) => {
     const caller = await authoriseHere({});
     const { root } = requireWorkspace(caller);
-    const [{ captureWorkspace }, { recordRun }, { witness }] = await Promise.all([
+    const [{ captureWorkspace }, { recordRun }, { runAndWatch }] = await Promise.all([
       import('../../src/evidence/capture.ts'),
-      import('../../src/evidence/report.ts'),
-      import('../../src/evidence/witness.ts'),
+      import('../../src/evidence/sources/direct.ts'),
+      import('../../src/evidence/sources/child-process.ts'),
     ]);
     // A look beforehand tells what was already deleted. If it fails, recording says why afterwards.
     await captureWorkspace(root, caller.settings).catch(() => {});
     // A reader that closes the pipe ends this process early, and that must not look like success.
     process.exitCode = 128 + (constants.signals.SIGPIPE ?? 13);
-    const { raw, endedBy, exitCode, notStarted } = await witness(words);
+    const { raw, endedBy, exitCode, notStarted } = await runAndWatch(words);
     process.exitCode = exitCode;
     if (notStarted) printNote(`dualbrain: ${notStarted}`);
     await recordRun(root, caller.settings, raw, endedBy).then(warnIfNoProof, (error: unknown) =>

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { resultOf } from '../../src/consult/result.ts';
+import { readResult } from '../../src/api/result.ts';
 import { byteLength, formatSize } from '../../src/core/text.ts';
-import { loggedMessages } from '../../src/jobs/messages.ts';
+import { readLoggedMessages } from '../../src/jobs/messages.ts';
 import { readJob } from '../../src/jobs/record.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printExactly, printJson } from '../terminal/print.ts';
@@ -12,12 +12,12 @@ export const show = new Command('show')
   .addOption(jsonOption())
   .action(async (id: string, { json }: CommonOptions) => {
     const job = readJob(id);
-    const messages = loggedMessages(id).map(({ text, claimed, reply }) => ({
+    const messages = readLoggedMessages(id).map(({ text, claimed, reply }) => ({
       text,
       sent: claimed,
       reply: reply?.text ?? null,
     }));
-    if (json) return printJson({ ...(await resultOf(job)), messages });
+    if (json) return printJson({ ...(await readResult(job)), messages });
     print(`${job.id}: ${job.mode} via ${job.backend}, ${job.status}`);
     for (const [index, { text, sent, reply }] of messages.entries()) {
       print(

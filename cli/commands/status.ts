@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { statusOf } from '../../src/consult/status.ts';
+import { readStatus } from '../../src/api/status.ts';
 import { authoriseHere, jsonOption, workspaceOption, type CommonOptions } from '../options.ts';
 import { print, printJson, printStyled } from '../terminal/print.ts';
 
@@ -8,11 +8,13 @@ export const status = new Command('status')
   .addOption(jsonOption())
   .addOption(workspaceOption())
   .action(async (options: CommonOptions) => {
-    const standing = await statusOf(await authoriseHere(options));
-    if (options.json) return printJson(standing);
-    const { jobsTable } = await import('../terminal/jobs-table.ts');
+    const current = await readStatus(await authoriseHere(options));
+    if (options.json) return printJson(current);
+    const { renderJobsTable } = await import('../terminal/jobs-table.ts');
     const backends =
-      standing.backends.length > 0 ? `${standing.backends.join(', ')} (default: ${standing.via})` : 'none';
-    print(`workspace: ${standing.workspace ?? 'none'}\nback ends: ${backends}\n\n`);
-    printStyled(standing.jobs.length > 0 ? jobsTable(standing.jobs) : 'No job is running, held or unread.');
+      current.backends.length > 0 ? `${current.backends.join(', ')} (default: ${current.via})` : 'none';
+    print(`workspace: ${current.workspace ?? 'none'}\nback ends: ${backends}\n\n`);
+    printStyled(
+      current.jobs.length > 0 ? renderJobsTable(current.jobs) : 'No job is running, held or unread.',
+    );
   });

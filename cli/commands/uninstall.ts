@@ -1,14 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Command } from 'commander';
-import { unlinkCommand } from '../../src/antigravity/command-link.ts';
-import { installFolder, purgeState, removePlugin } from '../../src/antigravity/install.ts';
-import { profileOf } from '../../src/backends/chatgpt/browser/installation.ts';
+import { unlinkCommand } from '../../src/hosts/antigravity/command-link.ts';
+import { installFolder, purgeState, removePlugin } from '../../src/hosts/antigravity/install.ts';
+import { profileFolder } from '../../src/backends/chatgpt/browser/installation.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { isAlive } from '../../src/core/processes.ts';
 import { settingsSchema } from '../../src/core/settings-schema.ts';
 import { stateFolder } from '../../src/core/state.ts';
 import { cancelJob } from '../../src/jobs/cancel.ts';
-import { runningJobs } from '../../src/jobs/indexes.ts';
+import { listRunningJobs } from '../../src/jobs/indexes.ts';
 import { print } from '../terminal/print.ts';
 
 export const uninstall = new Command('uninstall')
@@ -30,7 +30,7 @@ export const uninstall = new Command('uninstall')
 
 /** A worker that outlived the purge would write its state anew. */
 async function stopWorkers(): Promise<void> {
-  const jobs = await Promise.all(runningJobs().map(({ id }) => cancelJob(id)));
+  const jobs = await Promise.all(listRunningJobs().map(({ id }) => cancelJob(id)));
   await new Operation(10_000).until('the workers to exit', () => !jobs.some((job) => isAlive(job.worker)));
 }
 
@@ -39,5 +39,5 @@ async function removeBrowserProfile(): Promise<void> {
   const defaults = settingsSchema.parse({});
   const { closeChrome } = await import('../../src/backends/chatgpt/browser/chrome.ts');
   await closeChrome(new Operation(15_000), defaults);
-  rmSync(profileOf(defaults), { recursive: true, force: true, maxRetries: 5 });
+  rmSync(profileFolder(defaults), { recursive: true, force: true, maxRetries: 5 });
 }

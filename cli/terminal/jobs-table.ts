@@ -1,8 +1,8 @@
-import type { JobResult } from '../../src/consult/result.ts';
+import type { JobResult } from '../../src/api/result.ts';
 import { excerpt, formatDuration } from '../../src/core/text.ts';
 import type { JobStatus } from '../../src/jobs/record.ts';
 import type { Style } from './style.ts';
-import { table } from './table.ts';
+import { renderTable } from './table.ts';
 
 const styles: Record<JobStatus, Style> = {
   in_progress: 'cyan',
@@ -12,8 +12,8 @@ const styles: Record<JobStatus, Style> = {
   cancelled: 'dim',
 };
 
-export function jobsTable(jobs: JobResult[]): string {
-  return table(
+export function renderJobsTable(jobs: JobResult[]): string {
+  return renderTable(
     ['JOB', 'AGE', 'MODE', 'VIA', 'STATUS', 'DETAIL', 'PROMPT'],
     jobs.map((job) => [
       job.jobId,

@@ -1,9 +1,9 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { harmless, paint } from './style.ts';
+import { escapeControls, paint } from './style.ts';
 import { alignColumns } from './table.ts';
 
 /** A model's Markdown, for a terminal. */
-export const renderMarkdown = (markdown: string): string => blocks(lexer(harmless(markdown)), '\n\n');
+export const renderMarkdown = (markdown: string): string => blocks(lexer(escapeControls(markdown)), '\n\n');
 
 const blocks = (tokens: Token[], gap: string): string => tokens.map(render).filter(Boolean).join(gap);
 const inline = (tokens: Token[]): string => tokens.map(render).join('');

@@ -1,24 +1,25 @@
 import type { FailureData } from '../../src/core/failure.ts';
-import { harmless, paint } from './style.ts';
+import { escapeControls, paint } from './style.ts';
 
 /** Prints text that is already safe and styled. */
 export function printStyled(text: string): void {
   process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
 }
 
-export const print = (text: string): void => printStyled(harmless(text));
+export const print = (text: string): void => printStyled(escapeControls(text));
 
 /** Prints a message byte for byte, except on a terminal, where that could do harm. */
-export const printExactly = (text: string): void => printStyled(process.stdout.isTTY ? harmless(text) : text);
+export const printExactly = (text: string): void =>
+  printStyled(process.stdout.isTTY ? escapeControls(text) : text);
 
 export const printJson = (value: unknown): void => printStyled(JSON.stringify(value, null, 2));
 
 export function printNote(text: string): void {
-  process.stderr.write(`${harmless(text)}\n`);
+  process.stderr.write(`${escapeControls(text)}\n`);
 }
 
 export function printFailure({ code, message, next }: FailureData): void {
   process.stderr.write(
-    `${paint('red', `error (${code}):`, process.stderr)} ${harmless(message)}\n${harmless(next)}\n`,
+    `${paint('red', `error (${code}):`, process.stderr)} ${escapeControls(message)}\n${escapeControls(next)}\n`,
   );
 }

@@ -1,12 +1,12 @@
 import { formatDuration } from '../../src/core/text.ts';
 import type { Job } from '../../src/jobs/record.ts';
 import { printNote } from './print.ts';
-import { harmless } from './style.ts';
+import { escapeControls } from './style.ts';
 
-export type Progress = { update: (job: Job) => void; stop: () => void };
+export type ProgressDisplay = { update: (job: Job) => void; stop: () => void };
 
 /** Progress goes to stderr only: a spinner on a terminal, else a line for each phase. */
-export async function showProgress(): Promise<Progress> {
+export async function showProgress(): Promise<ProgressDisplay> {
   const spinner = process.stderr.isTTY
     ? (await import('yocto-spinner')).default({ handleSignals: false })
     : undefined;
@@ -20,7 +20,8 @@ export async function showProgress(): Promise<Progress> {
   return {
     update({ id, phase, instruction, createdAt }) {
       if (instruction) tellOnce(instruction);
-      if (spinner) spinner.start().text = `${harmless(phase)} (${formatDuration(Date.now() - createdAt)})`;
+      if (spinner)
+        spinner.start().text = `${escapeControls(phase)} (${formatDuration(Date.now() - createdAt)})`;
       else tellOnce(`${id}: ${phase}`);
     },
     stop: () => void spinner?.stop(),

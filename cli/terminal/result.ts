@@ -1,12 +1,12 @@
 import { relative, resolve } from 'node:path';
 import { displayText } from '../../src/consult/reply.ts';
-import { placeOf, UNVERIFIED, verdictLabel } from '../../src/consult/result-text.ts';
-import type { JobResult } from '../../src/consult/result.ts';
-import type { PublicFinding } from '../../src/consult/review/judge.ts';
-import type { Verdict } from '../../src/consult/verdict.ts';
+import { formatLocation, UNVERIFIED, formatVerdict } from '../../src/api/result-text.ts';
+import type { JobResult } from '../../src/api/result.ts';
+import type { PublicFinding } from '../../src/review/judge.ts';
+import type { Verdict } from '../../src/verdict/decide.ts';
 import { renderMarkdown } from './markdown.ts';
 import { printFailure, printStyled } from './print.ts';
-import { harmless, paint, type Style } from './style.ts';
+import { escapeControls, paint, type Style } from './style.ts';
 
 const verdictStyles: Record<Verdict, Style> = {
   approved: ['bold', 'green'],
@@ -20,22 +20,22 @@ export function showResult(result: JobResult, howToFetch: string): void {
   const facts = [result.jobId, result.status, result.model, result.conversationUrl].filter(Boolean);
   const blocks = [
     result.status === 'done' && renderMarkdown(displayText(result)),
-    result.status === 'in_progress' && harmless([result.next, howToFetch].filter(Boolean).join('\n')),
-    ...findingBlocks(result),
-    verdictBlock(result),
-    result.warnings.map((warning) => `${paint('yellow', 'warning:')} ${harmless(warning)}`).join('\n'),
-    paint('dim', harmless(facts.join(' · '))),
+    result.status === 'in_progress' && escapeControls([result.next, howToFetch].filter(Boolean).join('\n')),
+    ...renderFindings(result),
+    renderVerdict(result),
+    result.warnings.map((warning) => `${paint('yellow', 'warning:')} ${escapeControls(warning)}`).join('\n'),
+    paint('dim', escapeControls(facts.join(' · '))),
   ];
   printStyled(blocks.filter(Boolean).join('\n\n'));
 }
 
-function verdictBlock({ verdict, base, reasons = [] }: JobResult): string | undefined {
+function renderVerdict({ verdict, base, reasons = [] }: JobResult): string | undefined {
   if (!verdict) return undefined;
-  const title = `${paint(verdictStyles[verdict], verdictLabel(verdict))}${base ? harmless(` against ${base}`) : ''}`;
-  return [title, ...reasons.map((reason) => harmless(`  - ${reason}`))].join('\n');
+  const title = `${paint(verdictStyles[verdict], formatVerdict(verdict))}${base ? escapeControls(` against ${base}`) : ''}`;
+  return [title, ...reasons.map((reason) => escapeControls(`  - ${reason}`))].join('\n');
 }
 
-function findingBlocks({ findings = [], folder = '' }: JobResult): string[] {
+function renderFindings({ findings = [], folder = '' }: JobResult): string[] {
   const unverified = findings.filter((finding) => !finding.verified);
   // Terminals make a link of `file:line` when the path starts from their cwd.
   const fromHere = (finding: PublicFinding): PublicFinding => ({
@@ -46,16 +46,16 @@ function findingBlocks({ findings = [], folder = '' }: JobResult): string[] {
     ...findings
       .filter((finding) => finding.verified)
       .map(fromHere)
-      .map(findingBlock),
-    ...(unverified.length > 0 ? [paint('bold', UNVERIFIED), ...unverified.map(findingBlock)] : []),
+      .map(renderFinding),
+    ...(unverified.length > 0 ? [paint('bold', UNVERIFIED), ...unverified.map(renderFinding)] : []),
   ];
 }
 
-function findingBlock(finding: PublicFinding): string {
+function renderFinding(finding: PublicFinding): string {
   const { id, severity, quote, problem, fix } = finding;
-  const indented = (text: string): string => harmless(text).replace(/^/gm, '    ');
+  const indented = (text: string): string => escapeControls(text).replace(/^/gm, '    ');
   return [
-    `${paint('underline', harmless(placeOf(finding)))}  ${paint(severity === 'minor' ? 'yellow' : 'red', severity)}  ${id}`,
+    `${paint('underline', escapeControls(formatLocation(finding)))}  ${paint(severity === 'minor' ? 'yellow' : 'red', severity)}  ${id}`,
     quote && paint('cyan', indented(quote)),
     indented(problem),
     fix && indented(`Fix: ${fix}`),

@@ -8,7 +8,7 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
 }
 
 /** Another's text, with the characters that could steer a terminal or reorder a line made visible. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(

@@ -1,13 +1,13 @@
 import stringWidth from 'string-width';
-import { harmless, paint, type Style } from './style.ts';
+import { escapeControls, paint, type Style } from './style.ts';
 
 export type Cell = string | { text: string; style: Style };
 
 /** Aligned columns under a bold head, from text that may be anyone's. */
-export function table(head: string[], rows: Cell[][]): string {
+export function renderTable(head: string[], rows: Cell[][]): string {
   const safe = (cell: Cell): string =>
     typeof cell === 'string'
-      ? harmless(cell).replace(/\s*\n\s*|\t/g, ' ')
+      ? escapeControls(cell).replace(/\s*\n\s*|\t/g, ' ')
       : paint(cell.style, safe(cell.text));
   return alignColumns([head.map((title) => paint('bold', title)), ...rows.map((row) => row.map(safe))]);
 }

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import glob from 'fast-glob';
 import * as z from 'zod';
-import { agyChatOf } from '../../src/backends/agy/chat.ts';
+import { parseAgyChat } from '../../src/backends/agy/chat.ts';
 import { authorise } from '../../src/consult/caller.ts';
 import { prepareConsult } from '../../src/consult/prepare.ts';
-import { resultText } from '../../src/consult/result-text.ts';
-import { resultOf } from '../../src/consult/result.ts';
+import { formatResult } from '../../src/api/result-text.ts';
+import { readResult } from '../../src/api/result.ts';
 import { startJob } from '../../src/jobs/start.ts';
-import { deadlineOf, followJob } from '../await-job.ts';
+import { makeDeadline, followJob } from '../await-job.ts';
 import { defineTool, READS } from '../tool.ts';
 import { recordUsage } from './usage.ts';
 
@@ -28,7 +28,7 @@ export const askAntigravity = defineTool({
       .describe('Folders of the workspace whose files are attached. Ignored and secret files are left out.'),
   },
   async run({ prompt, includeDirs }, call) {
-    const op = deadlineOf(Infinity, call);
+    const op = makeDeadline(Infinity, call);
     const prepared = await prepareConsult(await authorise(call.origin), {
       prompt,
       mode: 'ask',
@@ -39,12 +39,12 @@ export const askAntigravity = defineTool({
     });
     call.signal.throwIfAborted();
     const job = await followJob(op, (await startJob(prepared.job)).id, call);
-    const result = await resultOf(job);
-    const text = resultText(result, HOW_TO_FETCH);
+    const result = await readResult(job);
+    const text = formatResult(result, HOW_TO_FETCH);
     if (job.status !== 'done') return { text, isError: true };
     const usage = recordUsage(job);
     const { provider, model } = usage;
-    const sessionId = agyChatOf(job.chat).conversationId;
+    const sessionId = parseAgyChat(job.chat).conversationId;
     // Some hosts show the model only this part, so the warnings are here too.
     return {
       text,

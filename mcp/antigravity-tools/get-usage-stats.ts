@@ -12,8 +12,8 @@ export const getUsageStats = defineTool({
   input: {},
   async run() {
     const calls = recordedUsage();
-    const total = totalsOf(calls);
-    const byModel = totalsBy('model', calls);
+    const total = sumUsage(calls);
+    const byModel = sumUsageBy('model', calls);
     return {
       text: Object.entries({ total, ...byModel })
         .map(([name, totals]) => `${name}: ${describe(totals)}`)
@@ -26,14 +26,14 @@ export const getUsageStats = defineTool({
         totalThinkingTokens: total.thinkingTokens,
         totalDurationMs: total.durationMs,
         fallbackCount: total.fellBack,
-        byProvider: totalsBy('provider', calls),
+        byProvider: sumUsageBy('provider', calls),
         byModel,
       },
     };
   },
 });
 
-function totalsOf(calls: CallUsage[]): Totals {
+function sumUsage(calls: CallUsage[]): Totals {
   const sum = (field: Exclude<keyof Totals, 'calls'>): number =>
     calls.reduce((total, call) => total + Number(call[field] ?? 0), 0);
   return {
@@ -47,10 +47,10 @@ function totalsOf(calls: CallUsage[]): Totals {
   };
 }
 
-function totalsBy(field: 'provider' | 'model', calls: CallUsage[]): Record<string, Totals> {
+function sumUsageBy(field: 'provider' | 'model', calls: CallUsage[]): Record<string, Totals> {
   const names = [...new Set(calls.map((call) => call[field]))];
   return Object.fromEntries(
-    names.map((name) => [name, totalsOf(calls.filter((call) => call[field] === name))]),
+    names.map((name) => [name, sumUsage(calls.filter((call) => call[field] === name))]),
   );
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { loadBackend } from '../../src/backends/load.ts';
 import { chooseBackend } from '../../src/backends/traits.ts';
-import { fieldLines } from '../../src/consult/result-text.ts';
+import { formatFields } from '../../src/api/result-text.ts';
 import { asFailure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { loadSettings, type Settings } from '../../src/core/settings.ts';
@@ -18,7 +18,7 @@ export const ping = defineTool({
     const settings = loadSettings();
     const agy = await loadBackend('agy');
     const checks = await agy.check(new Operation(PATIENCE_MS, signal), settings, false);
-    const lines = fieldLines([
+    const lines = formatFields([
       ...checks.map(({ name, detail, remedy }): [string, string] => [
         name,
         `${detail} ${remedy ?? ''}`.trim(),

@@ -1,4 +1,4 @@
-import { agyChatOf } from '../../src/backends/agy/chat.ts';
+import { parseAgyChat } from '../../src/backends/agy/chat.ts';
 import type { Usage } from '../../src/backends/backend.ts';
 import type { Job } from '../../src/jobs/record.ts';
 
@@ -18,7 +18,7 @@ export function recordUsage(job: Job): CallUsage {
     model: job.model ?? 'unknown',
     ...job.usage,
     durationMs: (job.endedAt ?? Date.now()) - job.queuedAt,
-    fellBack: agyChatOf(job.chat).fallback !== undefined,
+    fellBack: parseAgyChat(job.chat).fallback !== undefined,
   };
   answered.set(job.id, usage);
   return usage;

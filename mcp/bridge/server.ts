@@ -2,14 +2,14 @@ import { Server, type Tool as Listing } from '@modelcontextprotocol/server';
 import { errorForCaller } from '../../src/bridge/disclosure.ts';
 import { asFailure, Failure } from '../../src/core/failure.ts';
 import { manifest } from '../../src/core/manifest.ts';
-import { listingOf, type Tool, type ToolResult } from '../tool.ts';
+import { toListing, type Tool, type ToolResult } from '../tool.ts';
 
 /**
  * Makes servers of either protocol generation, one for each request or connection. `onRefusal` is told in full
  * what the caller is told without paths.
  */
 export function serverFactory(tools: Tool[], onRefusal: (failure: Failure) => void): () => Server {
-  const listings = tools.map(listingOf) as Listing[];
+  const listings = tools.map(toListing) as Listing[];
 
   async function call(name: string, args: unknown, signal: AbortSignal): Promise<ToolResult> {
     try {

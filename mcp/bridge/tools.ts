@@ -23,12 +23,12 @@ const jobArguments = { jobId: z.string().describe('The jobId that the task retur
 const POLLING = 'If status is in_progress, do not submit it again: call get_job with the jobId.';
 
 export function bridgeTools(bridge: Bridge, waitSeconds: number): Tool[] {
-  const deadlineOf = ({ signal }: ToolCall): Operation => new Operation(waitSeconds * 1000, signal);
+  const makeDeadline = ({ signal }: ToolCall): Operation => new Operation(waitSeconds * 1000, signal);
   const runTask =
     (mode: TaskMode) =>
     async ({ workspace, task }: { workspace: string; task: string }, call: ToolCall): Promise<ToolResult> => {
-      const op = deadlineOf(call);
-      return resultOf(await bridge.follow(op, await bridge.start(workspace, mode, task)));
+      const op = makeDeadline(call);
+      return toToolResult(await bridge.follow(op, await bridge.start(workspace, mode, task)));
     };
 
   return [
@@ -59,18 +59,18 @@ export function bridgeTools(bridge: Bridge, waitSeconds: number): Tool[] {
       description: `Wait up to ${waitSeconds} s for a task, and return its result. Call it again while status is in_progress.`,
       input: jobArguments,
       annotations: READS,
-      run: async ({ jobId }, call) => resultOf(await bridge.follow(deadlineOf(call), jobId)),
+      run: async ({ jobId }, call) => toToolResult(await bridge.follow(makeDeadline(call), jobId)),
     }),
     defineTool({
       name: 'cancel_job',
       description: 'Stop a running task. Edits that it has already made stay, and are listed.',
       input: jobArguments,
       annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
-      run: async ({ jobId }) => resultOf(await bridge.cancel(jobId)),
+      run: async ({ jobId }) => toToolResult(await bridge.cancel(jobId)),
     }),
   ];
 }
 
-function resultOf(result: TaskResult): ToolResult {
+function toToolResult(result: TaskResult): ToolResult {
   return { text: JSON.stringify(result), isError: result.status === 'failed' };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { authorise } from '../../src/consult/caller.ts';
 import { modeNames } from '../../src/consult/request.ts';
-import { deadlineOf, followJob, jobResult, waitArguments } from '../await-job.ts';
+import { makeDeadline, followJob, toToolResult, waitArguments } from '../await-job.ts';
 import { startJob } from '../../src/jobs/start.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
 
@@ -37,11 +37,11 @@ export const askChatgpt = defineTool({
     workspace: workspaceArgument,
   },
   async run({ timeout, safeTimeout, workspace, ...request }, call) {
-    const op = deadlineOf(timeout, call);
+    const op = makeDeadline(timeout, call);
     const { prepareConsult } = await import('../../src/consult/prepare.ts');
     const prepared = await prepareConsult(await authorise(call.origin, workspace), request);
     call.signal.throwIfAborted();
     const { id } = await startJob(prepared.job);
-    return jobResult(await followJob(op, id, call), safeTimeout);
+    return toToolResult(await followJob(op, id, call), safeTimeout);
   },
 });

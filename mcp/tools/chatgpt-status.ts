@@ -1,6 +1,6 @@
 import { authorise } from '../../src/consult/caller.ts';
-import { fieldLines } from '../../src/consult/result-text.ts';
-import { statusOf } from '../../src/consult/status.ts';
+import { formatFields } from '../../src/api/result-text.ts';
+import { readStatus } from '../../src/api/status.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
 
 export const chatgptStatus = defineTool({
@@ -10,11 +10,11 @@ export const chatgptStatus = defineTool({
   annotations: READS,
   input: { workspace: workspaceArgument },
   async run({ workspace }, call) {
-    const status = await statusOf(await authorise(call.origin, workspace));
+    const status = await readStatus(await authorise(call.origin, workspace));
     const jobs = status.jobs.map(({ jobId, status: state, mode, phase, error }) =>
       [jobId, state.toUpperCase(), mode, phase ?? error?.code].filter(Boolean).join(' '),
     );
-    const lines = fieldLines([
+    const lines = formatFields([
       ['version', status.version],
       ['workspace', status.workspace ?? 'none authorised; the user can run `dualbrain allow DIR`'],
       ['backends', status.backends.join(', ')],

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { authorise, belongsTo } from '../../src/consult/caller.ts';
 import { findConsult } from '../../src/jobs/find.ts';
 import { isCollectable, requeue } from '../../src/jobs/start.ts';
-import { deadlineOf, followJob, jobResult, waitArguments } from '../await-job.ts';
+import { makeDeadline, followJob, toToolResult, waitArguments } from '../await-job.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
 
 export const fetchChatgptResponse = defineTool({
@@ -19,10 +19,10 @@ export const fetchChatgptResponse = defineTool({
     workspace: workspaceArgument,
   },
   async run({ timeout, safeTimeout, workspace, ...query }, call) {
-    const op = deadlineOf(timeout, call);
+    const op = makeDeadline(timeout, call);
     const caller = await authorise(call.origin, workspace);
     const job = findConsult(query, (candidate) => belongsTo(caller, candidate));
     if (isCollectable(job)) await requeue(job.id);
-    return jobResult(await followJob(op, job.id, call), safeTimeout);
+    return toToolResult(await followJob(op, job.id, call), safeTimeout);
   },
 });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { authorise } from '../../src/consult/caller.ts';
-import { fieldLines } from '../../src/consult/result-text.ts';
+import { formatFields } from '../../src/api/result-text.ts';
 import { KIB } from '../../src/core/text.ts';
-import { pageOf } from '../../src/workspace/page.ts';
+import { takePage } from '../../src/workspace/page.ts';
 import { requireWorkspace } from '../../src/workspace/roots.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
 
@@ -28,8 +28,8 @@ export const getGitDiffPage = defineTool({
     const { readChange } = await import('../../src/workspace/change.ts');
     const part = staged ? 'staged' : head ? 'all' : 'unstaged';
     const { files, warnings } = await readChange(requireWorkspace(caller), { file, part });
-    const page = pageOf(files.map(({ patch }) => patch).join(''), offset, Math.min(maxBytes, 64 * KIB));
-    const fields = fieldLines([
+    const page = takePage(files.map(({ patch }) => patch).join(''), offset, Math.min(maxBytes, 64 * KIB));
+    const fields = formatFields([
       ['offset', page.offset],
       ['totalBytes', page.totalBytes],
       ['hasMore', String(page.nextOffset !== undefined)],

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { authorise } from '../../src/consult/caller.ts';
-import { fieldLines } from '../../src/consult/result-text.ts';
+import { formatFields } from '../../src/api/result-text.ts';
 import { KIB } from '../../src/core/text.ts';
-import { pageOf } from '../../src/workspace/page.ts';
+import { takePage } from '../../src/workspace/page.ts';
 import { printable } from '../../src/workspace/paths.ts';
 import { requireWorkspace } from '../../src/workspace/roots.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
@@ -26,8 +26,8 @@ export const readReviewFile = defineTool({
     const caller = await authorise(call.origin, workspace);
     const { readSourceFile } = await import('../../src/workspace/files.ts');
     const file = readSourceFile(requireWorkspace(caller), path);
-    const page = pageOf(file.text, offset, Math.min(maxBytes, 256 * KIB));
-    const fields = fieldLines([
+    const page = takePage(file.text, offset, Math.min(maxBytes, 256 * KIB));
+    const fields = formatFields([
       ['path', printable(file.path)],
       ['totalBytes', page.totalBytes],
       ['truncated', page.nextOffset === undefined ? undefined : `after ${page.nextOffset} bytes`],

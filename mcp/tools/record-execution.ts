@@ -23,9 +23,9 @@ export const recordExecution = defineTool({
   },
   async run({ command, exitCode, output, testSummary, workspace }, call) {
     const caller = await authorise(call.origin, workspace);
-    const { recordReport } = await import('../../src/evidence/report.ts');
+    const { recordReportedRun } = await import('../../src/evidence/sources/direct.ts');
     const report = { command, exitCode, output: [output, testSummary].filter(Boolean).join('\n') };
-    await recordReport(requireWorkspace(caller), caller.settings, report);
+    await recordReportedRun(requireWorkspace(caller), caller.settings, report);
     return {
       text: 'Recorded as reported, which is no proof. For an approval, run the tests yourself or through `dualbrain run`.',
     };

@@ -1,4 +1,4 @@
-import type { Check } from '../core/check.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
 import type { Operation } from '../core/operation.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Outbound } from '../egress/outbound.ts';
@@ -37,7 +37,7 @@ export type Progress = {
 };
 
 /** One message and the means to see it through. */
-export type Turn = {
+export type BackendTurn = {
   op: Operation;
   settings: Settings;
   message: Outbound;
@@ -51,21 +51,21 @@ export type Turn = {
   /** The model of the agent that asks, where the host has named it. */
   askerModel: string | undefined;
   /** Must return before the act that sends. It throws for all but the first caller, ever. */
-  claim(): void;
+  claimSend(): void;
   /** Gives the claim back, on proof that the message reached no model. */
-  release(): void;
+  releaseSend(): void;
   report(progress: Progress): Promise<void>;
 };
 
 /** The part of a back end that only workers and `doctor` load. Methods fail with a `Failure`. */
 export type Backend = {
-  send(turn: Turn): Promise<Reply>;
+  send(turn: BackendTurn): Promise<Reply>;
   /** Finds the reply to a message that was claimed by a worker now gone. It sends only on proof that nothing was. */
-  collect(turn: Turn): Promise<Reply>;
+  collect(turn: BackendTurn): Promise<Reply>;
   /** Ends a claimed turn that would otherwise go on without the worker. */
-  stop?(turn: Turn): Promise<void>;
+  stop?(turn: BackendTurn): Promise<void>;
   /** Reports its state, spending nothing. `live` allows a little more, such as asking for the quota. */
-  check(op: Operation, settings: Settings, live: boolean): Promise<Check[]>;
+  check(op: Operation, settings: Settings, live: boolean): Promise<Diagnosis[]>;
 };
 
 /** The part of a back end that callers need, which must be cheap to load. */

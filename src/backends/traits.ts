@@ -15,7 +15,7 @@ const traits: Record<BackendName, Traits> = {
   manual: manualTraits,
 };
 
-export const traitsOf = (name: BackendName): Traits => traits[name];
+export const getTraits = (name: BackendName): Traits => traits[name];
 
 /** The back end for a request. There is no fallback: the user chose who sees their code. */
 export function chooseBackend(settings: Settings, requested?: string): BackendName {
@@ -34,7 +34,7 @@ export function chooseBackend(settings: Settings, requested?: string): BackendNa
 /** A message exactly as this back end will be given it. */
 export function asSent(name: BackendName, draft: string): Outbound {
   const message = outbound(draft);
-  const { rewrite } = traitsOf(name);
+  const { rewrite } = getTraits(name);
   const rewritten = rewrite?.apply(message) ?? message;
   return rewritten === message ? message : outbound(`${rewritten}\n\n${rewrite?.note}`);
 }

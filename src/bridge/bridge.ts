@@ -4,17 +4,17 @@ import { withLock } from '../core/lock.ts';
 import { Operation } from '../core/operation.ts';
 import { excerpt } from '../core/text.ts';
 import { outbound } from '../egress/outbound.ts';
-import { readBrief } from '../jobs/brief.ts';
+import { readJobInput } from '../jobs/input.ts';
 import { cancelJob } from '../jobs/cancel.ts';
-import { runningJobs } from '../jobs/indexes.ts';
+import { listRunningJobs } from '../jobs/indexes.ts';
 import { peekJob, type Job, type JobStatus } from '../jobs/record.ts';
-import { reviveWorker } from '../jobs/revive.ts';
+import { restartDeadWorker } from '../jobs/restart.ts';
 import { startJob } from '../jobs/start.ts';
 import { markRead } from '../jobs/store.ts';
 import { waitForJob } from '../jobs/wait.ts';
 import { errorForCaller, type CallerError } from './disclosure.ts';
 import { requireUnmoved, type Project, type TaskMode } from './project.ts';
-import { readReport, type TaskBrief, type TaskReport } from './task.ts';
+import { readReport, type TaskInput, type TaskReport } from './task.ts';
 
 export type TaskResult = Omit<TaskReport, 'error'> &
   Partial<CallerError> & { workspace: string; mode: TaskMode; jobId: string; status: JobStatus };
@@ -38,7 +38,7 @@ export class Bridge {
   async start(workspace: string, mode: TaskMode, request: string): Promise<string> {
     const project = this.#project(workspace, mode);
     const task = outbound(request);
-    await settleAbandonedTask();
+    await recoverAbandonedTask();
     return withLock('bridge', async () => {
       refuseIfBusy();
       const job = await startJob({
@@ -51,7 +51,7 @@ export class Bridge {
         fingerprint: randomUUID(),
         warnings: [],
         session: 'new',
-        brief: { project, mode, task } satisfies TaskBrief,
+        input: { project, mode, task } satisfies TaskInput,
       });
       return job.id;
     });
@@ -59,13 +59,13 @@ export class Bridge {
 
   /** A task's result, once it has ended or as it stands when the operation stops. */
   async follow(op: Operation, jobId: string): Promise<TaskResult> {
-    const brief = this.#ownBrief(jobId);
-    return deliver(await waitForJob(op, jobId), brief);
+    const input = this.#ownBrief(jobId);
+    return deliver(await waitForJob(op, jobId), input);
   }
 
   async cancel(jobId: string): Promise<TaskResult> {
-    const brief = this.#ownBrief(jobId);
-    return deliver(await cancelJob(jobId), brief);
+    const input = this.#ownBrief(jobId);
+    return deliver(await cancelJob(jobId), input);
   }
 
   #project(id: string, mode: TaskMode): Project {
@@ -85,21 +85,21 @@ export class Bridge {
   }
 
   /** Consults, and tasks in projects that this bridge does not list, might as well not exist. */
-  #ownBrief(jobId: string): TaskBrief {
-    const brief = peekJob(jobId)?.kind === 'task' ? readBrief<TaskBrief>(jobId) : undefined;
-    if (brief && this.#projects.get(brief.project.id)?.root === brief.project.root) return brief;
+  #ownBrief(jobId: string): TaskInput {
+    const input = peekJob(jobId)?.kind === 'task' ? readJobInput<TaskInput>(jobId) : undefined;
+    if (input && this.#projects.get(input.project.id)?.root === input.project.root) return input;
     throw new Failure('not-found', 'The bridge has no such job.', {
       next: 'Use the jobId that analyze_workspace or modify_workspace returned.',
     });
   }
 }
 
-const runningTask = (): Job | undefined => runningJobs().find(({ kind }) => kind === 'task');
+const runningTask = (): Job | undefined => listRunningJobs().find(({ kind }) => kind === 'task');
 
 /** A task whose worker died stays in progress until somebody waits on it, and would keep the bridge busy. */
-async function settleAbandonedTask(): Promise<void> {
+async function recoverAbandonedTask(): Promise<void> {
   const job = runningTask();
-  if (job && reviveWorker(job)) await waitForJob(new Operation(RECOVERY_MS), job.id);
+  if (job && restartDeadWorker(job)) await waitForJob(new Operation(RECOVERY_MS), job.id);
 }
 
 function refuseIfBusy(): void {
@@ -110,7 +110,7 @@ function refuseIfBusy(): void {
   });
 }
 
-async function deliver(job: Job, { project, mode }: TaskBrief): Promise<TaskResult> {
+async function deliver(job: Job, { project, mode }: TaskInput): Promise<TaskResult> {
   await markRead(job);
   const ended = job.status === 'in_progress' ? undefined : readReport(job.id);
   const { error: _shownBelow, ...report } = ended ?? { exitCode: null, output: '', signal: null };

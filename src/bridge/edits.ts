@@ -2,11 +2,11 @@
 import { mkdtempSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { namesIn, readState, writeState } from '../core/state.ts';
+import { listNames, readState, writeState } from '../core/state.ts';
 import { jobPath } from '../jobs/record.ts';
-import { changedSince, entriesIn, survey, type Survey } from './tree.ts';
+import { changedSince, entriesIn, stampFiles, type FileStamps } from './file-stamps.ts';
 
-type Before = { survey: Survey; scratch: string; placeholders: string[] };
+type Before = { survey: FileStamps; scratch: string; placeholders: string[] };
 
 /** Codex mounts over these names, and leaves them behind as empty folders when a command is cut short. */
 const PLACEHOLDERS = ['.agents', '.aws', '.codex', '.git'];
@@ -15,9 +15,9 @@ const beforePath = (id: string): string => jobPath(id, 'before.json');
 
 /** Notes how the project stands, and returns the task's scratch folder. */
 export function beginEdits(id: string, root: string): string {
-  const present = namesIn(root);
+  const present = listNames(root);
   const before: Before = {
-    survey: survey(root),
+    survey: stampFiles(root),
     scratch: realpathSync(mkdtempSync(join(tmpdir(), 'dualbrain-task-'))),
     placeholders: PLACEHOLDERS.filter((name) => !present.includes(name)),
   };
@@ -31,7 +31,7 @@ export function endEdits(id: string, root: string): string[] {
   if (!before) return [];
   for (const [name, entry] of entriesIn(root, '')) {
     const isLeftOver =
-      before.placeholders.includes(name) && entry.isDirectory() && namesIn(join(root, name)).length === 0;
+      before.placeholders.includes(name) && entry.isDirectory() && listNames(join(root, name)).length === 0;
     if (isLeftOver) rmdirSync(join(root, name));
   }
   try {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Access } from '../backends/codex/arguments.ts';
 import { Failure } from '../core/failure.ts';
-import { policyOf } from '../workspace/policy.ts';
-import { entriesIn } from './tree.ts';
+import { loadPolicy } from '../workspace/policy/policy.ts';
+import { entriesIn } from './file-stamps.ts';
 
-type Rule = [path: string, access: Access];
+type SandboxRule = [path: string, access: Access];
 
 // On Linux each denied file is a mount, made anew for every command.
 const MOST_RULES = 500;
@@ -18,7 +18,7 @@ const asGlob = (path: string): string => path.replace(/[~*?[\]{}\\]/g, '[$&]');
  * so the policy judges each file that is there now, and the forbidden ones are named.
  */
 export function policyRules(root: string): Record<string, Access> {
-  const policy = policyOf({ root, folder: root });
+  const policy = loadPolicy({ root, folder: root });
   const isForbidden = (path: string): boolean => policy.refusal(join(root, path)) !== undefined;
   const filesUnder = (folder: string): string[] =>
     entriesIn(root, folder).flatMap(([path, entry]) => (entry.isDirectory() ? filesUnder(path) : path));
@@ -27,8 +27,8 @@ export function policyRules(root: string): Record<string, Access> {
   const isClosed = (folder: string): boolean =>
     isForbidden(`${folder}/any`) && (isForbidden(folder) || filesUnder(folder).every(isForbidden));
 
-  const rulesUnder = (folder: string): Rule[] =>
-    entriesIn(root, folder).flatMap(([path, entry]): Rule[] => {
+  const rulesUnder = (folder: string): SandboxRule[] =>
+    entriesIn(root, folder).flatMap(([path, entry]): SandboxRule[] => {
       // A link is only a way to a file that is judged under its own name, or that lies out of reach.
       if (entry.isSymbolicLink()) return [];
       if (entry.isDirectory()) {

@@ -1,10 +1,10 @@
 import { parse } from 'shell-quote';
-import type { Course } from '../backends/codex/events.ts';
+import type { TurnState } from '../backends/codex/events.ts';
 import type { Settings } from '../core/settings.ts';
 import { byteLength } from '../core/text.ts';
-import { stagesOf } from '../evidence/command/stages.ts';
-import { judgeObserved } from '../evidence/outcome.ts';
-import { asDisplayed } from '../evidence/results/screen.ts';
+import { parseStages } from '../evidence/shell/stages.ts';
+import { decideOutcome } from '../evidence/interpret/outcome.ts';
+import { asDisplayed } from '../evidence/runners/terminal-output.ts';
 import { textForCaller } from './disclosure.ts';
 import type { Project } from './project.ts';
 import type { CommandRun, TaskReport } from './task.ts';
@@ -17,7 +17,7 @@ const COMMAND_BYTES = 500;
 export function reportOf(
   project: Project,
   settings: Settings,
-  course: Course,
+  course: TurnState,
   changed?: string[],
 ): Omit<TaskReport, 'exitCode' | 'signal'> {
   const said = textForCaller(course.message, project);
@@ -37,13 +37,13 @@ export function reportOf(
   };
 }
 
-function commandsIn({ items }: Course, { testCommands }: Settings): CommandRun[] {
+function commandsIn({ items }: TurnState, { testCommands }: Settings): CommandRun[] {
   return items.flatMap((item) => {
     if (item.type !== 'command_execution') return [];
     const command = withoutShell(item.command);
     const [exitCode, output] = [item.exit_code, asDisplayed(item.aggregated_output)];
-    const { tests, outcome } = judgeObserved(
-      { stages: stagesOf(command), status: 'finished', exitCode, output },
+    const { tests, outcome } = decideOutcome(
+      { stages: parseStages(command), status: 'finished', exitCode, output },
       testCommands,
     );
     return { command, exitCode, tests, outcome };

@@ -6,7 +6,7 @@ import type { Run } from '../evidence/run.ts';
 import { jobPath } from '../jobs/record.ts';
 import type { Project, TaskMode } from './project.ts';
 
-export type TaskBrief = { project: Project; mode: TaskMode; task: string };
+export type TaskInput = { project: Project; mode: TaskMode; task: string };
 
 export type CommandRun = Pick<Run, 'command' | 'exitCode' | 'tests' | 'outcome'>;
 

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { findConversation } from '../antigravity/conversations.ts';
-import { readActions } from '../antigravity/transcript/actions.ts';
+import { findConversation } from '../conversations/store.ts';
+import { readActions } from '../hosts/antigravity/transcript/actions.ts';
 import { excerpt, formatDuration, plural } from '../core/text.ts';
 import { fence } from '../egress/fence.ts';
-import { shareableOutput } from '../evidence/share.ts';
+import { getShareableOutput } from '../evidence/display/shareable-output.ts';
 import type { Evidence, Run } from '../evidence/run.ts';
-import { isInside, nameIn, realPath } from '../workspace/paths.ts';
-import type { Policy } from '../workspace/policy.ts';
+import { isInside, toRelativeName, realPath } from '../workspace/paths.ts';
+import type { Policy } from '../workspace/policy/policy.ts';
 import type { Workspace } from '../workspace/roots.ts';
 
 /** A failing run, and the files that the agent's tools had edited since the one before. */
@@ -25,18 +25,18 @@ const SHOWN_FILES = 8;
 const SHOWN_LINES = 16;
 
 /** The tests that still fail in a ledger's witnessed runs, the most often attempted first. */
-export function failingStreaks<R extends Run>(root: string, ledger: R[]): Streak<R>[] {
+export function findFailingStreaks<R extends Run>(root: string, ledger: R[]): Streak<R>[] {
   const witnessed = ledger.filter((run) => run.source !== 'reported' && !run.outside);
   const failures = new Map<string, R[]>();
   for (const run of witnessed) {
-    for (const [test, runs] of failures) if (clears(run, test, runs)) failures.delete(test);
+    for (const [test, runs] of failures) if (endsStreak(run, test, runs)) failures.delete(test);
     if (run.outcome !== 'failed') continue;
     for (const test of new Set(run.failingTests)) failures.set(test, [...(failures.get(test) ?? []), run]);
   }
 
   const repeated = [...failures.values()].filter((runs) => runs.length > 1).flat();
   const edits = [...new Set(repeated.flatMap((run) => run.conversationId ?? []))].flatMap((id) =>
-    editsIn(root, id),
+    listEdits(root, id),
   );
   const shellEdits = witnessed.filter(({ command, exitCode }) => exitCode === 0 && SHELL_EDIT.test(command));
   return [...failures]
@@ -59,7 +59,7 @@ export function failingStreaks<R extends Run>(root: string, ledger: R[]): Streak
 }
 
 /** Runners seldom name the tests that pass, so a run speaks for a test if it was the same command, or no smaller. */
-function clears(run: Run, test: string, failures: Run[]): boolean {
+function endsStreak(run: Run, test: string, failures: Run[]): boolean {
   const accounted = run.outcome === 'passed' || (run.outcome === 'failed' && run.allFailuresNamed);
   if (!accounted || run.failingTests.includes(test)) return false;
   const size = ({ tests }: Run): number => (tests?.passed ?? 0) + (tests?.failed ?? 0);
@@ -72,11 +72,11 @@ function clears(run: Run, test: string, failures: Run[]): boolean {
 const isBetween = (at: number, earlier: Run, later: Run): boolean =>
   at >= earlier.startedAt && (at < later.startedAt || at === earlier.startedAt);
 
-function editsIn(root: string, conversationId: string): Edit[] {
+function listEdits(root: string, conversationId: string): Edit[] {
   const conversation = findConversation(conversationId);
   return (conversation ? readActions(conversation) : [])
-    .flatMap(({ editedPath, calledAt, ending }) =>
-      editedPath && ending().status === 'finished'
+    .flatMap(({ editedPath, calledAt, result }) =>
+      editedPath && result().status === 'finished'
         ? { path: realPath(resolve(root, editedPath)), at: calledAt }
         : [],
     )
@@ -89,10 +89,12 @@ export function describeAttempts(
   policy: Policy,
   evidence: Evidence[],
 ): string | undefined {
-  const streaks = failingStreaks(workspace.root, evidence).filter(({ attempts }) => attempts.length > 1);
+  const streaks = findFailingStreaks(workspace.root, evidence).filter(({ attempts }) => attempts.length > 1);
   if (streaks.length === 0) return undefined;
   const nameFiles = (paths: string[]): string => {
-    const names = paths.filter((path) => !policy.refusal(path)).map((path) => nameIn(workspace.folder, path));
+    const names = paths
+      .filter((path) => !policy.refusal(path))
+      .map((path) => toRelativeName(workspace.folder, path));
     const more = names.length > SHOWN_FILES ? ` and ${names.length - SHOWN_FILES} more` : '';
     return names.length > 0 ? `edits to ${names.slice(0, SHOWN_FILES).join(', ')}${more}` : 'an edit';
   };
@@ -102,7 +104,7 @@ export function describeAttempts(
       .map(({ run, edited }, index) => {
         const when = `${formatDuration(Date.now() - run.startedAt)} ago`;
         const cause = index === 0 ? 'the first failure' : `after ${nameFiles(edited)}`;
-        const output = failureOf(test, shareableOutput(policy, run) ?? '');
+        const output = extractFailure(test, getShareableOutput(policy, run) ?? '');
         return `Attempt ${index + 1}, ${cause} (run ${run.id}, ${when}):\n${fence(`$ ${excerpt(run.command, 200)}\n${output}`)}`;
       })
       .slice(-SHOWN_ATTEMPTS),
@@ -111,7 +113,7 @@ export function describeAttempts(
 }
 
 /** Runners list a test among many, and then give its failure under its name, so the name with most to say wins. */
-function failureOf(test: string, output: string): string {
+function extractFailure(test: string, output: string): string {
   const lines = output.split(/\r?\n/).filter((line) => line.trim() !== '');
   const name = test.split(/::| [>›] /).at(-1) ?? test;
   const passages = lines.flatMap((line, at) =>

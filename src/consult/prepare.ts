@@ -6,15 +6,15 @@ import { byteLength, excerpt, formatSize, KIB } from '../core/text.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
 import type { JobRequest } from '../jobs/start.ts';
 import type { Withheld } from '../workspace/files.ts';
-import type { Brief } from './brief.ts';
+import type { ConsultInput } from './input.ts';
 import type { Caller } from './caller.ts';
-import { instructionsFor } from './packet/instructions.ts';
-import { messageLimit, pack, sizeFor, type Section } from './packet/pack.ts';
+import { buildInstructions } from './packet/instructions.ts';
+import { messageLimit, pack, getSizer, type Section } from './packet/pack.ts';
 import { gatherQuestion } from './packet/question.ts';
 import type { ConsultRequest } from './request.ts';
-import { gatherReview } from './review/gather.ts';
+import { gatherReview } from '../review/gather.ts';
 
-export type { Brief } from './brief.ts';
+export type { ConsultInput } from './input.ts';
 
 const PROMPT_BYTES = 256 * KIB;
 
@@ -33,9 +33,9 @@ export async function prepareConsult(caller: Caller, asked: ConsultRequest): Pro
     mode === 'review'
       ? await gatherReview(caller, request)
       : { subject: undefined, ...(await gatherQuestion(caller, request)) };
-  const sections = [...material.sections, instructionsFor(mode, workspace ? settings.rounds : 0)];
+  const sections = [...material.sections, buildInstructions(mode, workspace ? settings.rounds : 0)];
   refuseIfOverBudget(sections, settings);
-  const opening = pack(mode, sections, messageLimit(mode, settings), sizeFor(backend)).map(outbound);
+  const opening = pack(mode, sections, messageLimit(mode, settings), getSizer(backend)).map(outbound);
 
   const { baseCommit, subject, withheld, warnings } = material;
   const job: JobRequest = {
@@ -50,7 +50,7 @@ export async function prepareConsult(caller: Caller, asked: ConsultRequest): Pro
     fingerprint: digest([backend, sections.map(({ title, text, identity }) => [title, identity ?? text])]),
     warnings,
     session: request.session ?? (mode === 'review' ? 'new' : 'reuse'),
-    brief: { prompt, opening, workspace, baseCommit, subject } satisfies Brief,
+    input: { prompt, opening, workspace, baseCommit, subject } satisfies ConsultInput,
   };
   return { job, messages: opening.map((message) => asSent(backend, message)), withheld };
 }

@@ -1,5 +1,5 @@
-import { defuseMarkers } from './protocol/markers.ts';
-import { parseReply } from './protocol/reply.ts';
+import { defuseMarkers } from '../review/reply/markers.ts';
+import { parseReply } from '../review/reply/parse.ts';
 import { extractTags } from './protocol/tags.ts';
 
 /** A final reply as it is shown, without the protocol's markers. Only a review has findings to take out. */

@@ -1,9 +1,9 @@
-type Entry = {
+type ErrorCodeInfo = {
   /** The CLI's exit code. */
   exit: 1 | 2 | 3 | 6;
   meaning: string;
   /** The cause can pass, so the job is kept: held if nothing was sent, else collectable by `fetch`. */
-  passing?: true;
+  retryable?: true;
 };
 
 const catalogue = {
@@ -20,34 +20,38 @@ const catalogue = {
   recursion: { exit: 2, meaning: 'A model that dualbrain started tried to consult dualbrain.' },
   'file-refused': { exit: 6, meaning: 'The file policy forbids the file, or it is not text.' },
   'file-missing': { exit: 6, meaning: 'No file has that path or matches that glob.' },
-  'chrome-unavailable': { exit: 3, passing: true, meaning: 'Chrome could not be found, started or reached.' },
-  'signed-out': { exit: 3, passing: true, meaning: 'The back end has no signed-in account.' },
-  challenge: { exit: 3, passing: true, meaning: 'The site asks for a check that only you can complete.' },
+  'chrome-unavailable': {
+    exit: 3,
+    retryable: true,
+    meaning: 'Chrome could not be found, started or reached.',
+  },
+  'signed-out': { exit: 3, retryable: true, meaning: 'The back end has no signed-in account.' },
+  challenge: { exit: 3, retryable: true, meaning: 'The site asks for a check that only you can complete.' },
   'page-not-ready': {
     exit: 3,
-    passing: true,
+    retryable: true,
     meaning: 'The page did not load, is covered by a dialog, stays in Work mode or has changed.',
   },
-  'not-installed': { exit: 3, passing: true, meaning: 'The back end’s program is not installed.' },
+  'not-installed': { exit: 3, retryable: true, meaning: 'The back end’s program is not installed.' },
   'version-mismatch': {
     exit: 3,
-    passing: true,
+    retryable: true,
     meaning: 'The back end’s program is of a version we cannot drive.',
   },
   'not-opted-in': {
     exit: 3,
-    passing: true,
+    retryable: true,
     meaning: 'The back end cannot be confined, and needs your opt-in.',
   },
-  'time-limit': { exit: 3, passing: true, meaning: 'The worker reached its time limit.' },
-  'worker-crashed': { exit: 3, passing: true, meaning: 'The worker died repeatedly.' },
+  'time-limit': { exit: 3, retryable: true, meaning: 'The worker reached its time limit.' },
+  'worker-crashed': { exit: 3, retryable: true, meaning: 'The worker died repeatedly.' },
   'reply-unreachable': {
     exit: 3,
-    passing: true,
+    retryable: true,
     meaning: 'The message was sent, but its reply cannot be read now.',
   },
-  'disk-full': { exit: 3, passing: true, meaning: 'The state folder cannot be written.' },
-  upgraded: { exit: 3, passing: true, meaning: 'dualbrain was upgraded under a running process.' },
+  'disk-full': { exit: 3, retryable: true, meaning: 'The state folder cannot be written.' },
+  upgraded: { exit: 3, retryable: true, meaning: 'dualbrain was upgraded under a running process.' },
   'usage-limit': { exit: 3, meaning: 'The account has reached a usage or rate limit.' },
   'too-long': { exit: 3, meaning: 'The back end refused the message or the chat as too long.' },
   'reply-failed': { exit: 3, meaning: 'The model’s turn ended without an answer.' },
@@ -61,7 +65,7 @@ const catalogue = {
   'file-system': { exit: 3, meaning: 'The system refused access to a path.' },
   'install-failed': { exit: 1, meaning: 'The install failed, and the earlier one was left in place.' },
   internal: { exit: 3, meaning: 'A fault in dualbrain.' },
-} satisfies Record<string, Entry>;
+} satisfies Record<string, ErrorCodeInfo>;
 
 export type ErrorCode = keyof typeof catalogue;
-export const errorCodes: Record<ErrorCode, Entry> = catalogue;
+export const errorCodes: Record<ErrorCode, ErrorCodeInfo> = catalogue;

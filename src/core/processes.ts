@@ -8,7 +8,7 @@ import { stateFolder } from './state.ts';
 /** A pid alone can be reused; with its start time it names one process for good. */
 export type ProcessIdentity = { pid: number; started: string };
 
-export const identify = (pid: number): ProcessIdentity => ({ pid, started: startTime(pid) ?? '' });
+export const identifyProcess = (pid: number): ProcessIdentity => ({ pid, started: startTime(pid) ?? '' });
 
 export function isAlive(identity: ProcessIdentity | undefined): identity is ProcessIdentity {
   return identity !== undefined && startTime(identity.pid) === identity.started;

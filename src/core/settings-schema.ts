@@ -127,7 +127,7 @@ export type Settings = z.infer<typeof settingsSchema>;
 const onOff = (value: string): unknown => ({ 1: true, true: true, 0: false, false: false })[value] ?? value;
 
 /** Variables that win over the file. Of two for one setting, the later wins. */
-export const variables: Record<string, { setting: string; parse?: (value: string) => unknown }> = {
+export const settingsByVariable: Record<string, { setting: string; parse?: (value: string) => unknown }> = {
   CHATGPT_BRAIN_WORKSPACE: { setting: 'workspace' },
   CHATGPT_BRAIN_PORT: { setting: 'port', parse: Number },
   CHROME_PATH: { setting: 'chromePath' },

@@ -1,7 +1,7 @@
 import { configPath, readUserJson } from './config-file.ts';
 import { Failure } from './failure.ts';
 import { withLock } from './lock.ts';
-import { settingsSchema, variables, type Settings } from './settings-schema.ts';
+import { settingsSchema, settingsByVariable, type Settings } from './settings-schema.ts';
 import { writePrivate } from './state.ts';
 
 export type { BackendName, Settings } from './settings-schema.ts';
@@ -11,7 +11,7 @@ type Environment = Record<string, string | undefined>;
 /** Reads `config.json` afresh, then lets the environment win over it. */
 export function loadSettings(environment: Environment = process.env): Settings {
   let settings = validate(readUserJson(configPath()), configPath());
-  for (const [name, { setting, parse = String }] of Object.entries(variables)) {
+  for (const [name, { setting, parse = String }] of Object.entries(settingsByVariable)) {
     const value = environment[name]?.trim();
     if (value) settings = validate(withValue(settings, setting.split('.'), parse(value)), `${name}=${value}`);
   }
@@ -20,7 +20,7 @@ export function loadSettings(environment: Environment = process.env): Settings {
 
 /** The settings' variables that are set here, for a job to carry to whichever process resumes it. */
 export function settingVariables(): Environment {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => name in variables));
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => name in settingsByVariable));
 }
 
 /** Changes some settings in the file, and keeps the rest as the user wrote them. */

@@ -62,7 +62,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
 export const readIfPresent = (path: string): string | undefined =>
   ifPresent(() => readFileSync(path, 'utf8'));
 
-export const namesIn = (folder: string): string[] => ifPresent(() => readdirSync(folder).sort()) ?? [];
+export const listNames = (folder: string): string[] => ifPresent(() => readdirSync(folder).sort()) ?? [];
 
 export function writeState(path: string, value: object): void {
   writePrivate(path, JSON.stringify({ format: manifest.stateFormat, ...value }));

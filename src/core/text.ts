@@ -26,7 +26,7 @@ export function excerpt(text: string, length: number): string {
 }
 
 /** "a, b, c and 2 more" */
-export function listed(names: string[], most = 3): string {
+export function formatList(names: string[], most = 3): string {
   const more = names.length - most;
   return names.slice(0, most).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

@@ -1,6 +1,6 @@
 import { authorise } from '../consult/caller.ts';
 import { prepareConsult } from '../consult/prepare.ts';
-import type { Check } from '../core/check.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
 import { Operation } from '../core/operation.ts';
 import type { BackendName } from '../core/settings.ts';
 import { formatDuration } from '../core/text.ts';
@@ -13,7 +13,7 @@ const PATIENCE_MS = 180_000;
 const PROMPT = 'This is a connection test. Reply with the one word OK.';
 
 /** Makes one small call through an ordinary job, which carries nothing from any workspace. */
-export async function checkLive(backend: BackendName): Promise<Check> {
+export async function checkLive(backend: BackendName): Promise<Diagnosis> {
   const name = `Live call to ${backend}`;
   const caller = { ...(await authorise({})), workspace: undefined, owner: 'doctor' };
   const prepared = await prepareConsult(caller, {

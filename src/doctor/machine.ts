@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { installFolder } from '../antigravity/install.ts';
-import type { Check } from '../core/check.ts';
+import { installFolder } from '../hosts/antigravity/install.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
 import { manifest } from '../core/manifest.ts';
 import { isObject, parseObject, readIfPresent, statePath } from '../core/state.ts';
 import { formatDuration } from '../core/text.ts';
@@ -15,10 +15,10 @@ const isAtLeast = (version: string, least: string): boolean =>
   version.localeCompare(least, 'en', { numeric: true }) >= 0;
 
 /** The host runs whichever `node` is on its PATH, so that is the one to check. */
-export const checkNode = (): Promise<Check> => checkProgram('Node', 'node', manifest.node);
-export const checkGit = (): Promise<Check> => checkProgram('git', 'git', LEAST_GIT);
+export const checkNode = (): Promise<Diagnosis> => checkProgram('Node', 'node', manifest.node);
+export const checkGit = (): Promise<Diagnosis> => checkProgram('git', 'git', LEAST_GIT);
 
-async function checkProgram(name: string, program: string, least: string): Promise<Check> {
+async function checkProgram(name: string, program: string, least: string): Promise<Diagnosis> {
   const answer = await promisify(execFile)(program, ['--version'], { windowsHide: true }).catch(
     () => undefined,
   );
@@ -33,7 +33,7 @@ async function checkProgram(name: string, program: string, least: string): Promi
   };
 }
 
-export function checkHookActivity(): Check[] {
+export function checkHookActivity(): Diagnosis[] {
   return ['PreInvocation', 'Stop'].map((event) => {
     const name = `${event} hook`;
     const fired = statSync(statePath('hooks', event), { throwIfNoEntry: false })?.mtimeMs;
@@ -44,7 +44,7 @@ export function checkHookActivity(): Check[] {
   });
 }
 
-export function checkEnabled(): Check[] {
+export function checkEnabled(): Diagnosis[] {
   const path = join(dirname(dirname(installFolder())), 'config.json');
   const { plugins } = parseObject(readIfPresent(path) ?? '') ?? {};
   const ours = isObject(plugins) ? plugins[manifest.name] : undefined;

@@ -1,12 +1,12 @@
 import { chooseBackend } from '../backends/traits.ts';
-import type { Check } from '../core/check.ts';
+import type { Diagnosis } from '../core/diagnosis.ts';
 import { configPath } from '../core/config-file.ts';
 import { asFailure } from '../core/failure.ts';
 import type { Settings } from '../core/settings.ts';
-import { explain } from '../workspace/explain.ts';
-import { realFolder, usable } from '../workspace/folders.ts';
+import { explainRefusal } from '../workspace/explain-refusal.ts';
+import { realFolder, keepPossibleRoots } from '../workspace/folders.ts';
 
-const fault = (detail: string, remedy?: string): Check => ({
+const fault = (detail: string, remedy?: string): Diagnosis => ({
   name: 'Settings',
   state: 'failed',
   detail,
@@ -14,12 +14,12 @@ const fault = (detail: string, remedy?: string): Check => ({
 });
 
 /** Finds the settings that are well formed, and still cannot do what the user meant. */
-export function checkSettings(settings: Settings): Check[] {
-  const faults = [...defaultBackend(settings), ...ceiling(settings), ...ruledFolders(settings)];
+export function checkSettings(settings: Settings): Diagnosis[] {
+  const faults = [...checkDefaultBackend(settings), ...checkCeiling(settings), ...checkRuleFolders(settings)];
   return faults.length > 0 ? faults : [{ name: 'Settings', state: 'ok', detail: configPath() }];
 }
 
-function defaultBackend(settings: Settings): Check[] {
+function checkDefaultBackend(settings: Settings): Diagnosis[] {
   try {
     chooseBackend(settings);
     return [];
@@ -29,12 +29,12 @@ function defaultBackend(settings: Settings): Check[] {
   }
 }
 
-function ceiling(settings: Settings): Check[] {
-  if (settings.workspace === undefined || usable([settings.workspace]).length > 0) return [];
-  return [fault(explain({}, settings, undefined).why, 'Point it at the project, or unset it.')];
+function checkCeiling(settings: Settings): Diagnosis[] {
+  if (settings.workspace === undefined || keepPossibleRoots([settings.workspace]).length > 0) return [];
+  return [fault(explainRefusal({}, settings, undefined).why, 'Point it at the project, or unset it.')];
 }
 
-function ruledFolders({ workspaces }: Settings): Check[] {
+function checkRuleFolders({ workspaces }: Settings): Diagnosis[] {
   return Object.keys(workspaces)
     .filter((folder) => !realFolder(folder))
     .map((folder) =>

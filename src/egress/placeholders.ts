@@ -16,7 +16,7 @@ const FIRST_UNREGISTERED = 1_000_001;
 type Labelled = { label: string; value: string };
 
 /** What this process has worked out under one salt. */
-interface Memory {
+interface RegisterCache {
   linesRead: number;
   /** By label. */
   counts: Map<string, number>;
@@ -26,21 +26,21 @@ interface Memory {
   placeholders: Map<string, string>;
 }
 
-const memories = new Map<string, Memory>();
+const caches = new Map<string, RegisterCache>();
 /** Secrets that the register could not take. Their numbers hold within this process. */
 const unregistered = new Map<string, string>();
 
 const placeholder = (label: string, number: number): string => `[REDACTED:${label}#${number}]`;
 
-function memoryOf(salt: string): Memory {
-  const memory = memories.get(salt) ?? {
+function cacheFor(salt: string): RegisterCache {
+  const cache = caches.get(salt) ?? {
     linesRead: 0,
     counts: new Map(),
     fingerprints: new Map(),
     placeholders: new Map(),
   };
-  memories.set(salt, memory);
-  return memory;
+  caches.set(salt, cache);
+  return cache;
 }
 
 /**
@@ -58,10 +58,10 @@ function register(added: string[] = []): string[] {
 
 /** The register only grows, so each of its lines is parsed once. */
 function placeholdersIn(lines: string[]): Map<string, string> {
-  const memory = memoryOf(lines[0] ?? '');
-  const { counts, placeholders } = memory;
-  const unread = lines.slice(memory.linesRead);
-  memory.linesRead = lines.length;
+  const cache = cacheFor(lines[0] ?? '');
+  const { counts, placeholders } = cache;
+  const unread = lines.slice(cache.linesRead);
+  cache.linesRead = lines.length;
   for (const line of unread) {
     const [, label, fingerprint] = /^([a-z\d-]+) ([\da-f]+)$/.exec(line) ?? [];
     if (!label || !fingerprint || placeholders.has(fingerprint)) continue;
@@ -74,7 +74,7 @@ function placeholdersIn(lines: string[]): Map<string, string> {
 
 /** A secret that could be guessed gets a hash that is slow to try guesses against. */
 function fingerprintsOf(secrets: Labelled[], salt: string): Map<string, string> {
-  const known = memoryOf(salt).fingerprints;
+  const known = cacheFor(salt).fingerprints;
   let spent = 0;
   for (const { value: secret } of secrets) {
     if (spent >= BUDGET) break;

@@ -1,16 +1,16 @@
-import { knownConversations, type Conversation } from '../antigravity/conversations.ts';
+import { listConversations, type Conversation } from '../conversations/store.ts';
 import type { Settings } from '../core/settings.ts';
-import { rootsOf } from '../workspace/roots.ts';
-import { loadLedger } from './ledger.ts';
-import { readNews, type Source } from './news.ts';
-import { record, type Recorded } from './record.ts';
+import { listConversationRoots } from '../workspace/roots.ts';
+import { loadLedger } from './ledger/store.ts';
+import { readTranscriptDelta, type TranscriptSource } from './sources/transcript.ts';
+import { updateLedger, type LedgerView } from './ledger/update.ts';
 
 /** Brings the ledgers up to date with one conversation's transcript. */
 export async function captureConversation(conversation: Conversation, settings: Settings): Promise<void> {
-  const roots = await rootsOf(conversation, settings.workspace);
+  const roots = await listConversationRoots(conversation, settings.workspace);
   for (const root of roots) {
-    const news = readNews({ conversation, roots }, root, loadLedger(root), settings);
-    if (news) await record(root, settings, { news: [news] });
+    const deltas = readTranscriptDelta({ conversation, roots }, root, loadLedger(root), settings);
+    if (deltas) await updateLedger(root, settings, { news: [deltas] });
   }
 }
 
@@ -19,16 +19,16 @@ export async function captureWorkspace(
   root: string,
   settings: Settings,
   caller?: Conversation,
-): Promise<Recorded> {
+): Promise<LedgerView> {
   const ledger = loadLedger(root);
-  const others = knownConversations().filter(({ id }) => id !== caller?.id);
-  const sources: Source[] = [];
+  const others = listConversations().filter(({ id }) => id !== caller?.id);
+  const sources: TranscriptSource[] = [];
   for (const conversation of caller ? [...others, caller] : others) {
-    const roots = await rootsOf(conversation, settings.workspace);
+    const roots = await listConversationRoots(conversation, settings.workspace);
     // Where hooks do not run, a conversation belongs to the root that it has made its calls for.
     const adopted = roots.length === 0 && (conversation === caller || conversation.id in ledger.transcripts);
     if (adopted || roots.includes(root)) sources.push({ conversation, roots: adopted ? [root] : roots });
   }
-  const news = sources.flatMap((source) => readNews(source, root, ledger, settings) ?? []);
-  return record(root, settings, { news });
+  const deltas = sources.flatMap((source) => readTranscriptDelta(source, root, ledger, settings) ?? []);
+  return updateLedger(root, settings, { news: deltas });
 }

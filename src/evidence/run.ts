@@ -2,7 +2,7 @@
 export type TestCounts = { passed: number | null; failed: number | null; skipped: number | null };
 
 /** What a command line and its output say about tests. */
-export type Judgement = {
+export type TestResult = {
   /** Null for a command that is no test run. */
   outcome: 'passed' | 'failed' | 'unknown' | null;
   /** Why the outcome is unknown, as a clause: "a pipe, `;` or `||` hides its exit code". */
@@ -18,7 +18,7 @@ export type Judgement = {
 };
 
 /** Where a command did its work. */
-export type Place = {
+export type RunLocation = {
   /** Equal for runs of one test command: "npm test", or "cd packages/a && npm test". */
   identity: string;
   /** The folder that it tested, relative to the root, with forward slashes; '' for the root itself. */
@@ -30,8 +30,8 @@ export type Place = {
 };
 
 /** One command in a workspace's ledger, with its command line and output redacted. */
-export type Run = Judgement &
-  Place & {
+export type Run = TestResult &
+  RunLocation & {
     /** Short and stable; the reviewer asks for a command's output by it. */
     id: string;
     command: string;

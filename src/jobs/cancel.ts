@@ -1,7 +1,7 @@
 import { Operation } from '../core/operation.ts';
 import { isAlive, spawnWorker } from '../core/processes.ts';
 import { readJob, type Job } from './record.ts';
-import { cancellation } from './run.ts';
+import { makeCancellation } from './run.ts';
 import { updateJob } from './store.ts';
 import { waitForJob } from './wait.ts';
 
@@ -19,7 +19,7 @@ export async function cancelJob(id: string): Promise<Job> {
   if (job.status === 'in_progress' && isAlive(job.worker)) process.kill(job.worker.pid, 'SIGKILL');
   return updateJob(id, (latest) =>
     isLive(latest)
-      ? { status: 'cancelled', phase: '', text: '', error: cancellation().toJSON(), endedAt: Date.now() }
+      ? { status: 'cancelled', phase: '', text: '', error: makeCancellation().toJSON(), endedAt: Date.now() }
       : undefined,
   );
 }

@@ -1,22 +1,22 @@
-import type { Exchange, Progress, Reply, Turn, Usage } from '../backends/backend.ts';
+import type { Exchange, Progress, Reply, BackendTurn, Usage } from '../backends/backend.ts';
 import { loadBackend } from '../backends/load.ts';
-import { asSent, chooseBackend, traitsOf } from '../backends/traits.ts';
+import { asSent, chooseBackend, getTraits } from '../backends/traits.ts';
 import { hasCode } from '../core/failure.ts';
 import { Operation } from '../core/operation.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
 import {
-  claimMessage,
-  isClaimed,
-  loggedMessage,
-  loggedMessages,
+  claimSend,
+  isSendClaimed,
+  readLoggedMessage,
+  readLoggedMessages,
   logMessage,
   logReply,
-  releaseMessage,
+  releaseSend,
 } from './messages.ts';
-import { waitForPlace } from './queue.ts';
+import { waitForSlot } from './queue.ts';
 import { jobPath, peekJob, readJob, type Job } from './record.ts';
-import { cancellation, type JobContext } from './run.ts';
-import { hasSeat } from './seat.ts';
+import { makeCancellation, type JobContext } from './run.ts';
+import { ownsJob } from './ownership.ts';
 import { updateJob } from './store.ts';
 
 const PARTIAL_LENGTH = 400;
@@ -38,7 +38,7 @@ export class Chat {
   async say(compose: () => string | Promise<string>): Promise<{ sent: Outbound; reply: Reply }> {
     const { job } = this.#context;
     const index = this.#replies.length;
-    const logged = loggedMessage(job.id, index);
+    const logged = readLoggedMessage(job.id, index);
     const sent = logged?.claimed ? outbound(logged.text) : asSent(job.backend, await compose());
     const reply = logged?.reply ?? (await this.#exchange(index, sent));
     this.#replies.push(reply);
@@ -62,49 +62,49 @@ export class Chat {
     const { op, job, settings } = this.#context;
     const backend = await loadBackend(chooseBackend(settings, job.backend));
     try {
-      const places = traitsOf(job.backend).concurrency(settings);
-      await waitForPlace(op, job, places, () => this.#report(index, { phase: 'waiting for earlier jobs' }));
+      const places = getTraits(job.backend).concurrency(settings);
+      await waitForSlot(op, job, places, () => this.#report(index, { phase: 'waiting for earlier jobs' }));
       op.signal.throwIfAborted();
-      const claimed = isClaimed(job.id, index);
+      const claimed = isSendClaimed(job.id, index);
       if (!claimed) logMessage(job.id, index, message);
       const turn = this.#turn(op, index, message);
       const reply = await (claimed ? backend.collect(turn) : backend.send(turn));
       logReply(job.id, index, reply);
       return reply;
     } catch (error) {
-      if (hasCode(op.signal.reason, 'cancelled') && hasSeat(job.id) && isClaimed(job.id, index)) {
+      if (hasCode(op.signal.reason, 'cancelled') && ownsJob(job.id) && isSendClaimed(job.id, index)) {
         await backend.stop?.(this.#turn(new Operation(STOP_MS), index, message));
       }
       throw error;
     }
   }
 
-  #turn(op: Operation, index: number, message: Outbound): Turn {
+  #turn(op: Operation, index: number, message: Outbound): BackendTurn {
     const job = readJob(this.#context.job.id);
-    const thread = threadUpTo(job);
+    const thread = readThread(job);
     return {
       op,
       settings: this.#context.settings,
       message,
-      history: () => thread.flatMap(exchangesOf),
+      history: () => thread.flatMap(readExchanges),
       chat: thread.findLast((member) => member.chat !== undefined)?.chat,
       receipt: job.receipt?.index === index ? job.receipt.value : undefined,
       folder: jobPath(job.id),
       index,
       askerModel: job.askerModel,
-      claim: () => {
+      claimSend: () => {
         op.signal.throwIfAborted();
-        if (!hasSeat(job.id) || peekJob(job.id)?.cancelRequested) throw cancellation();
-        claimMessage(job.id, index);
+        if (!ownsJob(job.id) || peekJob(job.id)?.cancelRequested) throw makeCancellation();
+        claimSend(job.id, index);
       },
-      release: () => releaseMessage(job.id, index),
+      releaseSend: () => releaseSend(job.id, index),
       report: (progress) => this.#report(index, progress),
     };
   }
 
   async #report(index: number, { receipt, partial, warning, ...plain }: Progress): Promise<void> {
     await updateJob(this.#context.job.id, (job) => {
-      if (job.status !== 'in_progress' || !hasSeat(job.id)) return undefined;
+      if (job.status !== 'in_progress' || !ownsJob(job.id)) return undefined;
       return {
         // An instruction belongs to its phase.
         ...(plain.phase !== undefined && { instruction: undefined }),
@@ -118,7 +118,7 @@ export class Chat {
 }
 
 /** The jobs of one chat, oldest first, as far back as they are kept. */
-function threadUpTo(job: Job): Job[] {
+function readThread(job: Job): Job[] {
   const thread = [job];
   for (let earlier; (earlier = peekJob(thread[0]?.previous ?? '')) && earlier.thread === job.thread;) {
     thread.unshift(earlier);
@@ -126,8 +126,8 @@ function threadUpTo(job: Job): Job[] {
   return thread;
 }
 
-function exchangesOf(job: Job): Exchange[] {
-  return loggedMessages(job.id).flatMap(({ text, reply }) =>
+function readExchanges(job: Job): Exchange[] {
+  return readLoggedMessages(job.id).flatMap(({ text, reply }) =>
     reply ? { message: outbound(text), reply: outbound(reply.text) } : [],
   );
 }

@@ -1,9 +1,9 @@
 import { Failure } from '../core/failure.ts';
-import { newestJobs, readJob, type Job } from './record.ts';
+import { readNewestJobs, readJob, type Job } from './record.ts';
 
 export type JobQuery = { jobId?: string; targetId?: string; conversationUrl?: string; expectedTurn?: number };
 
-const chatIdIn = (url: string | undefined): string | undefined =>
+const parseChatId = (url: string | undefined): string | undefined =>
   url
     ?.replace(/[?#].*/, '')
     .split('/')
@@ -16,10 +16,10 @@ export function findConsult(query: JobQuery, isMine: (job: Job) => boolean): Job
   const matches = (job: Job): boolean =>
     job.kind === 'consult' &&
     (targetId === undefined || job.thread === targetId) &&
-    (conversationUrl === undefined || chatIdIn(job.conversationUrl) === chatIdIn(conversationUrl)) &&
+    (conversationUrl === undefined || parseChatId(job.conversationUrl) === parseChatId(conversationUrl)) &&
     (expectedTurn === undefined || job.position === expectedTurn) &&
     (targetId !== undefined || conversationUrl !== undefined || isMine(job));
-  for (const job of newestJobs()) if (matches(job)) return job;
+  for (const job of readNewestJobs()) if (matches(job)) return job;
   throw new Failure('not-found', 'No consult matches, so there is nothing to fetch.', {
     next: 'Give the job id that the consult returned; `dualbrain list` shows them all.',
   });

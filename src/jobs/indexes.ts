@@ -1,6 +1,6 @@
 // Empty files that name the few jobs still open, so that no hook or worker reads the thousands that are not.
 import { existsSync, rmSync } from 'node:fs';
-import { namesIn, statePath, touch } from '../core/state.ts';
+import { listNames, statePath, touch } from '../core/state.ts';
 import { peekJob, type Job } from './record.ts';
 
 export const queueFolder = (): string => statePath('queue');
@@ -11,34 +11,34 @@ export const conversationOwner = (conversationId: string): string => `conversati
 const isRunning = (job: Job): boolean => job.status === 'in_progress';
 const isOpen = (job: Job): boolean => isRunning(job) || job.status === 'held' || job.readAt === undefined;
 
-const jobsNamedIn = (folder: string): Job[] => namesIn(folder).flatMap((id) => peekJob(id) ?? []);
+const readIndex = (folder: string): Job[] => listNames(folder).flatMap((id) => peekJob(id) ?? []);
 
 /** The jobs in progress, in the order of their turns. */
-export const runningJobs = (): Job[] =>
-  jobsNamedIn(queueFolder())
+export const listRunningJobs = (): Job[] =>
+  readIndex(queueFolder())
     .filter(isRunning)
     .sort((a, b) => a.queuedAt - b.queuedAt);
 
 /** An owner's jobs that are running, held, or finished but unread. */
-export const openJobs = (owner: string): Job[] => jobsNamedIn(inboxFolder(owner)).filter(isOpen);
+export const listOpenJobs = (owner: string): Job[] => readIndex(inboxFolder(owner)).filter(isOpen);
 
-export const allOpenJobs = (): Job[] =>
-  namesIn(statePath('owners'))
-    .flatMap(openJobs)
+export const listAllOpenJobs = (): Job[] =>
+  listNames(statePath('owners'))
+    .flatMap(listOpenJobs)
     .sort((a, b) => a.createdAt - b.createdAt);
 
-const entriesOf = (job: Job): [path: string, wanted: boolean][] => [
+const listIndexEntries = (job: Job): [path: string, wanted: boolean][] => [
   [statePath('queue', job.id), isRunning(job)],
   [inboxFolder(job.owner, job.id), isOpen(job)],
 ];
 
 /** Entries are added before the record is written and removed after it, so a crash can only leave a spare one. */
 export function keepIndexed(job: Job, writeRecord: () => void): void {
-  for (const [path, wanted] of entriesOf(job)) if (wanted && !existsSync(path)) touch(path);
+  for (const [path, wanted] of listIndexEntries(job)) if (wanted && !existsSync(path)) touch(path);
   writeRecord();
-  for (const [path, wanted] of entriesOf(job)) if (!wanted) rmSync(path, { force: true });
+  for (const [path, wanted] of listIndexEntries(job)) if (!wanted) rmSync(path, { force: true });
 }
 
 export function dropFromIndexes(job: Job): void {
-  for (const [path] of entriesOf(job)) rmSync(path, { force: true });
+  for (const [path] of listIndexEntries(job)) rmSync(path, { force: true });
 }

@@ -16,25 +16,25 @@ export function logMessage(id: string, index: number, message: Outbound): void {
 }
 
 /** Exclusive creation is what makes a send happen at most once: only the file's creator may send. */
-export function claimMessage(id: string, index: number): void {
+export function claimSend(id: string, index: number): void {
   writeFileSync(claimPath(id, index), '', { flag: 'wx', mode: 0o600, flush: true });
 }
 
-export const releaseMessage = (id: string, index: number): void => rmSync(claimPath(id, index));
+export const releaseSend = (id: string, index: number): void => rmSync(claimPath(id, index));
 
-export const isClaimed = (id: string, index: number): boolean => existsSync(claimPath(id, index));
+export const isSendClaimed = (id: string, index: number): boolean => existsSync(claimPath(id, index));
 
 export const logReply = (id: string, index: number, reply: Reply): void =>
   writeState(replyPath(id, index), reply);
 
-export function loggedMessage(id: string, index: number): LoggedMessage | undefined {
+export function readLoggedMessage(id: string, index: number): LoggedMessage | undefined {
   const text = readIfPresent(messagePath(id, index));
   if (text === undefined) return undefined;
-  return { text, claimed: isClaimed(id, index), reply: readState<Reply>(replyPath(id, index)) };
+  return { text, claimed: isSendClaimed(id, index), reply: readState<Reply>(replyPath(id, index)) };
 }
 
-export function loggedMessages(id: string): LoggedMessage[] {
+export function readLoggedMessages(id: string): LoggedMessage[] {
   const messages: LoggedMessage[] = [];
-  for (let next; (next = loggedMessage(id, messages.length));) messages.push(next);
+  for (let next; (next = readLoggedMessage(id, messages.length));) messages.push(next);
   return messages;
 }

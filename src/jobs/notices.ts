@@ -1,25 +1,25 @@
-import { conversationPath } from '../antigravity/conversations.ts';
+import { conversationPath } from '../conversations/store.ts';
 import { readCache, writeState } from '../core/state.ts';
 import type { Job } from './record.ts';
-import { reviveWorker } from './revive.ts';
+import { restartDeadWorker } from './restart.ts';
 
-type Told = { turn: string; notices: string[] };
+type SentNotices = { turn: string; notices: string[] };
 
 /** What the agent has not yet been told in this user turn about its open jobs. Never the other model's words. */
-export function freshNotices(conversationId: string, turn: string, jobs: Job[]): string[] {
-  for (const job of jobs) reviveWorker(job);
+export function takeNewNotices(conversationId: string, turn: string, jobs: Job[]): string[] {
+  for (const job of jobs) restartDeadWorker(job);
   const path = conversationPath(conversationId, 'told.json');
-  const told = readCache<Told>(path);
+  const told = readCache<SentNotices>(path);
   const known = told?.turn === turn ? told.notices : [];
   const fresh = jobs
     .filter((job) => job.readAt === undefined)
-    .map(noticeOf)
+    .map(formatNotice)
     .filter((notice) => !known.includes(notice));
-  if (fresh.length > 0) writeState(path, { turn, notices: [...known, ...fresh] } satisfies Told);
+  if (fresh.length > 0) writeState(path, { turn, notices: [...known, ...fresh] } satisfies SentNotices);
   return fresh;
 }
 
-function noticeOf({ id, mode, status }: Job): string {
+function formatNotice({ id, mode, status }: Job): string {
   const subject = `Your ${mode} consult, job ${id},`;
   const fetch = `fetch_chatgpt_response with jobId "${id}"`;
   return {

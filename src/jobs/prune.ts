@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { DAY_MS } from '../core/text.ts';
 import { dropFromIndexes } from './indexes.ts';
-import { createdAtOf, jobIds, jobPath, peekJob, type Job } from './record.ts';
+import { parseCreationTime, listJobIds, jobPath, peekJob, type Job } from './record.ts';
 
 /** A prompt that is still to be sent, or an answer that nobody has read, exists nowhere else. */
 const isAwaited = ({ status, readAt }: Job): boolean =>
@@ -10,7 +10,7 @@ const isAwaited = ({ status, readAt }: Job): boolean =>
 /** Removes the jobs that ended more than `days` ago, unless they are still awaited. */
 export function pruneJobs(days: number): void {
   const cutoff = Date.now() - days * DAY_MS;
-  for (const id of jobIds().filter((candidate) => createdAtOf(candidate) < cutoff)) {
+  for (const id of listJobIds().filter((candidate) => parseCreationTime(candidate) < cutoff)) {
     const job = peekJob(id);
     if (job && (isAwaited(job) || (job.endedAt ?? 0) >= cutoff)) continue;
     if (job) dropFromIndexes(job);

@@ -1,33 +1,35 @@
 import type { Operation } from '../core/operation.ts';
-import { queueFolder, runningJobs } from './indexes.ts';
+import { queueFolder, listRunningJobs } from './indexes.ts';
 import type { Job } from './record.ts';
-import { patientReviver } from './revive.ts';
+import { makeThrottledRestarter } from './restart.ts';
 
 /**
  * The first job of each chat may run, up to `places` chats, in order of arrival. A job's rank never
  * worsens, so every worker can apply this rule alone, with no lock.
  */
-function admitted(queue: Pick<Job, 'id' | 'thread'>[], places: number): string[] {
+function chooseRunnable(queue: Pick<Job, 'id' | 'thread'>[], slots: number): string[] {
   return queue
     .filter((job, index) => queue.findIndex((other) => other.thread === job.thread) === index)
-    .slice(0, places)
+    .slice(0, slots)
     .map((job) => job.id);
 }
 
-export async function waitForPlace(
+export async function waitForSlot(
   op: Operation,
   job: Job,
-  places: number,
+  slots: number,
   onWait: () => Promise<void>,
 ): Promise<void> {
-  const revive = patientReviver();
-  const hasPlace = (): boolean => {
-    const queue = runningJobs().filter(({ kind, backend }) => kind === job.kind && backend === job.backend);
-    if (admitted(queue, places).includes(job.id)) return true;
-    for (const other of queue) revive(other);
+  const restart = makeThrottledRestarter();
+  const hasSlot = (): boolean => {
+    const queue = listRunningJobs().filter(
+      ({ kind, backend }) => kind === job.kind && backend === job.backend,
+    );
+    if (chooseRunnable(queue, slots).includes(job.id)) return true;
+    for (const other of queue) restart(other);
     return false;
   };
-  if (hasPlace()) return;
+  if (hasSlot()) return;
   await onWait();
-  await op.until('earlier jobs to end', hasPlace, { everyMs: 1_000, watching: queueFolder() });
+  await op.until('earlier jobs to end', hasSlot, { everyMs: 1_000, watching: queueFolder() });
 }

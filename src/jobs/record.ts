@@ -3,7 +3,7 @@ import type { Usage } from '../backends/backend.ts';
 import { Failure, type FailureData } from '../core/failure.ts';
 import type { ProcessIdentity } from '../core/processes.ts';
 import type { BackendName } from '../core/settings.ts';
-import { namesIn, readCache, readState, statePath } from '../core/state.ts';
+import { listNames, readCache, readState, statePath } from '../core/state.ts';
 
 export type JobStatus = 'in_progress' | 'held' | 'done' | 'failed' | 'cancelled';
 
@@ -55,9 +55,9 @@ const JOB_ID = /^[0-9a-z]{8,9}-[0-9a-f]{4}$/;
 export const jobPath = (id: string, ...inside: string[]): string => statePath('jobs', id, ...inside);
 
 /** An id starts with its time in base 36, so ids sort by age. */
-export const createdAtOf = (id: string): number => parseInt(id, 36);
+export const parseCreationTime = (id: string): number => parseInt(id, 36);
 
-export const jobIds = (): string[] => namesIn(statePath('jobs')).filter((name) => JOB_ID.test(name));
+export const listJobIds = (): string[] => listNames(statePath('jobs')).filter((name) => JOB_ID.test(name));
 
 /** A caller that is killed while it makes a job leaves a folder with no record, which never was a job. */
 export const hasRecord = (id: string): boolean => existsSync(jobPath(id, 'job.json'));
@@ -73,8 +73,8 @@ export function peekJob(id: string): Job | undefined {
   return JOB_ID.test(id) ? readCache<Job>(jobPath(id, 'job.json')) : undefined;
 }
 
-export function* newestJobs(): Generator<Job> {
-  for (const id of jobIds().reverse()) {
+export function* readNewestJobs(): Generator<Job> {
+  for (const id of listJobIds().reverse()) {
     const job = peekJob(id);
     if (job) yield job;
   }

@@ -1,59 +1,59 @@
 import { errorCodes } from '../core/error-codes.ts';
 import { asFailure, Failure, hasCode } from '../core/failure.ts';
 import { Operation } from '../core/operation.ts';
-import { identify } from '../core/processes.ts';
+import { identifyProcess } from '../core/processes.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
 import { log } from '../egress/log.ts';
 import { outbound } from '../egress/outbound.ts';
-import { isClaimed } from './messages.ts';
+import { isSendClaimed } from './messages.ts';
 import type { Job } from './record.ts';
-import { hasSeat, leaveSeat, takeSeat } from './seat.ts';
+import { ownsJob, releaseOwnership, takeOwnership } from './ownership.ts';
 import { updateJob } from './store.ts';
 import { watchRecord } from './watch-record.ts';
 
 export type JobContext = { op: Operation; job: Job; settings: Settings };
 
 /** The work of one kind of job. It may be started again from the top after a crash. */
-export type Conduct = (context: JobContext) => Promise<Pick<Job, 'text' | 'model' | 'usage'>>;
+export type JobHandler = (context: JobContext) => Promise<Pick<Job, 'text' | 'model' | 'usage'>>;
 
 const MOST_STARTS = 8;
 const SEND_HELD_JOBS = /`dualbrain (replay|flush)`(?!.*`dualbrain fetch)/;
 
 /** Sees a job to its end and returns its record, unless another worker has it. */
-export async function runJob(id: string, conduct: Conduct): Promise<Job | undefined> {
+export async function runJob(id: string, handle: JobHandler): Promise<Job | undefined> {
   const job = await takeOver(id);
   if (!job) return undefined;
   const stop = new AbortController();
-  const ending = await attempt(job, conduct, stop).catch((error: unknown) =>
-    endingOf(job, stop.signal.aborted ? stop.signal.reason : error),
+  const outcome = await attempt(job, handle, stop).catch((error: unknown) =>
+    toFailedOutcome(job, stop.signal.aborted ? stop.signal.reason : error),
   );
   stop.abort();
   // The reply is in its own file, or still with the back end, if the disk has no room for it here.
-  return end(id, ending)
-    .catch((error: unknown) => end(id, endingOf(job, error)))
-    .finally(() => leaveSeat(id));
+  return end(id, outcome)
+    .catch((error: unknown) => end(id, toFailedOutcome(job, error)))
+    .finally(() => releaseOwnership(id));
 }
 
 async function takeOver(id: string): Promise<Job | undefined> {
-  if (!(await takeSeat(id))) return undefined;
-  const worker = identify(process.pid);
+  if (!(await takeOwnership(id))) return undefined;
+  const worker = identifyProcess(process.pid);
   const job = await updateJob(id, ({ status, workerStarts }) =>
     status === 'in_progress' ? { worker, workerStarts: workerStarts + 1 } : undefined,
   );
   return job.status === 'in_progress' ? job : undefined;
 }
 
-async function end(id: string, ending: Partial<Job>): Promise<Job | undefined> {
-  if (!hasSeat(id)) return undefined;
-  log(id, `${ending.status} ${ending.error?.message ?? ''}`);
+async function end(id: string, outcome: Partial<Job>): Promise<Job | undefined> {
+  if (!ownsJob(id)) return undefined;
+  log(id, `${outcome.status} ${outcome.error?.message ?? ''}`);
   return updateJob(id, ({ status }) =>
     status === 'in_progress'
-      ? { ...ending, phase: '', instruction: undefined, endedAt: Date.now() }
+      ? { ...outcome, phase: '', instruction: undefined, endedAt: Date.now() }
       : undefined,
   );
 }
 
-async function attempt(job: Job, conduct: Conduct, stop: AbortController): Promise<Partial<Job>> {
+async function attempt(job: Job, handle: JobHandler, stop: AbortController): Promise<Partial<Job>> {
   log(job.id, `${job.mode} via ${job.backend}, worker ${job.workerStarts}`);
   if (job.workerStarts > MOST_STARTS) {
     throw new Failure('worker-crashed', `The job’s worker died ${MOST_STARTS} times.`, {
@@ -64,7 +64,7 @@ async function attempt(job: Job, conduct: Conduct, stop: AbortController): Promi
   const op = new Operation(Infinity, stop.signal);
   stopAtTimeLimit(job, settings, stop);
   stopWhenCancelled(op, job, stop);
-  return { status: 'done', ...(await conduct({ op, job, settings })) };
+  return { status: 'done', ...(await handle({ op, job, settings })) };
 }
 
 function stopAtTimeLimit({ id }: Job, { workerMinutes }: Settings, stop: AbortController): void {
@@ -75,18 +75,18 @@ function stopAtTimeLimit({ id }: Job, { workerMinutes }: Settings, stop: AbortCo
 }
 
 function stopWhenCancelled(op: Operation, job: Job, stop: AbortController): void {
-  const cancel = (): void => stop.abort(cancellation());
+  const cancel = (): void => stop.abort(makeCancellation());
   if (job.cancelRequested) cancel();
   else watchRecord(op, job).then(cancel, (error: unknown) => stop.abort(error));
 }
 
-export const cancellation = (): Failure =>
+export const makeCancellation = (): Failure =>
   new Failure('cancelled', 'The job was cancelled.', { next: 'Ask again if the answer is still wanted.' });
 
-function endingOf(job: Job, error: unknown): Partial<Job> {
+function toFailedOutcome(job: Job, error: unknown): Partial<Job> {
   const { code, message, next, cause } = asFailure(error);
   if (code === 'internal' && cause instanceof Error) log(job.id, cause.stack ?? message);
-  const unsent = job.kind === 'consult' && errorCodes[code].passing && !isClaimed(job.id, 0);
+  const unsent = job.kind === 'consult' && errorCodes[code].retryable && !isSendClaimed(job.id, 0);
   const status = hasCode(error, 'cancelled') ? 'cancelled' : unsent ? 'held' : 'failed';
   // A job that has sent something is not held, so only `fetch` takes it up again.
   const step =

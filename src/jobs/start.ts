@@ -5,8 +5,8 @@ import { withLock } from '../core/lock.ts';
 import { spawnWorker } from '../core/processes.ts';
 import { settingVariables, type BackendName } from '../core/settings.ts';
 import { readCache, statePath, writeState } from '../core/state.ts';
-import { writeBrief } from './brief.ts';
-import { allOpenJobs, openJobs } from './indexes.ts';
+import { writeJobInput } from './input.ts';
+import { listAllOpenJobs, listOpenJobs } from './indexes.ts';
 import { jobPath, peekJob, readJob, type Job } from './record.ts';
 import { saveJob, updateJob } from './store.ts';
 
@@ -25,7 +25,7 @@ export type JobRequest = Pick<
 > & {
   session: 'reuse' | 'new';
   /** All that the worker needs to know, which it gets back from `readBrief`. */
-  brief: object;
+  input: object;
 };
 
 type LatestJobs = Partial<Record<BackendName, string>>;
@@ -35,16 +35,16 @@ const latestPath = (owner: string): string => statePath('owners', owner, 'latest
 /** Writes the record, then starts its worker. The same request, while still open, joins the earlier job. */
 export async function startJob(request: JobRequest): Promise<Job> {
   const { job, joined } = await withLock('queue', () => {
-    const twin = openJobs(request.owner).find(
+    const duplicate = listOpenJobs(request.owner).find(
       (open) => open.fingerprint === request.fingerprint && !open.cancelRequested,
     );
-    return twin ? { job: twin, joined: true } : { job: createJob(request), joined: false };
+    return duplicate ? { job: duplicate, joined: true } : { job: createJob(request), joined: false };
   });
   if (!joined) spawnWorker('job', job.id);
   return joined && (job.status === 'held' || isCollectable(job)) ? requeue(job.id) : job;
 }
 
-function createJob({ session, brief, ...request }: JobRequest): Job {
+function createJob({ session, input, ...request }: JobRequest): Job {
   const now = Date.now();
   const id = `${now.toString(36)}-${randomBytes(2).toString('hex')}`;
   const latest = readCache<LatestJobs>(latestPath(request.owner)) ?? {};
@@ -62,7 +62,7 @@ function createJob({ session, brief, ...request }: JobRequest): Job {
     model: null,
   };
   try {
-    writeBrief(id, brief);
+    writeJobInput(id, input);
     saveJob(job);
   } catch (error) {
     rmSync(jobPath(id), { recursive: true, force: true });
@@ -78,7 +78,7 @@ function queued(): Pick<Job, 'status' | 'phase' | 'queuedAt' | 'workerStarts'> {
 
 /** Whether a job failed only for now, with an answer that may still be there to collect. */
 export const isCollectable = (job: Job): boolean =>
-  job.status === 'failed' && job.error !== undefined && errorCodes[job.error.code].passing === true;
+  job.status === 'failed' && job.error !== undefined && errorCodes[job.error.code].retryable === true;
 
 /** Puts a held or collectable job back in the queue. Only a held one, with nothing sent, can change back end. */
 export async function requeue(id: string, backend?: BackendName): Promise<Job> {
@@ -100,6 +100,7 @@ export async function requeue(id: string, backend?: BackendName): Promise<Job> {
 /** Queues every held job, oldest first. */
 export async function replayHeld(backend?: BackendName): Promise<Job[]> {
   const replayed: Job[] = [];
-  for (const job of allOpenJobs()) if (job.status === 'held') replayed.push(await requeue(job.id, backend));
+  for (const job of listAllOpenJobs())
+    if (job.status === 'held') replayed.push(await requeue(job.id, backend));
   return replayed;
 }

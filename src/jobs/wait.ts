@@ -1,16 +1,16 @@
 import { Operation } from '../core/operation.ts';
 import { jobPath, peekJob, readJob, type Job } from './record.ts';
-import { patientReviver } from './revive.ts';
+import { makeThrottledRestarter } from './restart.ts';
 
 const PICK_UP_MS = 2_000;
 
 /** The job once it is no longer in progress, or as it stands when the operation stops. */
 export async function waitForJob(op: Operation, id: string, onProgress?: (job: Job) => void): Promise<Job> {
-  const revive = patientReviver();
+  const restart = makeThrottledRestarter();
   const ended = (): Job | undefined => {
     const job = readJob(id);
     if (job.status !== 'in_progress') return job;
-    revive(job);
+    restart(job);
     onProgress?.(job);
     return undefined;
   };

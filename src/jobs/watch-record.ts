@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Operation } from '../core/operation.ts';
 import { jobPath, peekJob, type Job } from './record.ts';
-import { hasSeat } from './seat.ts';
+import { ownsJob } from './ownership.ts';
 import { saveJob } from './store.ts';
 
 /** Resolves once a job is no longer wanted of this worker. Until then, a damaged record is put back as last seen. */
@@ -10,7 +10,7 @@ export function watchRecord(op: Operation, job: Job): Promise<boolean> {
   let lastSeen = job;
   const isUnwanted = (): boolean => {
     // A record that is gone was purged, and its worker has nobody left to answer.
-    if (!hasSeat(id) || !existsSync(jobPath(id, 'job.json'))) return true;
+    if (!ownsJob(id) || !existsSync(jobPath(id, 'job.json'))) return true;
     const latest = peekJob(id);
     if (latest) lastSeen = latest;
     else saveJob(lastSeen);

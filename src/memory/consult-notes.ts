@@ -1,21 +1,21 @@
-import type { Brief } from '../consult/brief.ts';
+import type { ConsultInput } from '../consult/input.ts';
 import { displayText } from '../consult/reply.ts';
-import { resultOf } from '../consult/result.ts';
+import { readResult } from '../api/result.ts';
 import { readCache } from '../core/state.ts';
-import { createdAtOf, jobIds, jobPath, peekJob, type Job } from '../jobs/record.ts';
+import { parseCreationTime, listJobIds, jobPath, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/start.ts';
 import type { Note } from './note.ts';
 import type { JobCursor } from './store.ts';
-import { wordsOf } from './words.ts';
+import { redactAndClip } from './words.ts';
 
 /** Notes of a workspace's consults that have finished since the cursor, and the cursor after them. */
-export async function newConsultsOf(
+export async function noteNewConsults(
   root: string,
   cursor: JobCursor,
   since: number,
 ): Promise<{ notes: Note[]; cursor: JobCursor }> {
-  const ids = jobIds().filter(
-    (id) => createdAtOf(id) >= since && (id > cursor.after || cursor.waiting.includes(id)),
+  const ids = listJobIds().filter(
+    (id) => parseCreationTime(id) >= since && (id > cursor.after || cursor.waiting.includes(id)),
   );
   const notes: Note[] = [];
   const next: JobCursor = { after: cursor.after, waiting: [] };
@@ -24,15 +24,15 @@ export async function newConsultsOf(
     if (!job) continue;
     if (id > next.after) next.after = id;
     if (job.kind !== 'consult' || job.root !== root) continue;
-    if (job.status === 'done') notes.push(await noteOf(job));
+    if (job.status === 'done') notes.push(await toNote(job));
     else if (job.status === 'in_progress' || job.status === 'held' || isCollectable(job))
       next.waiting.push(id);
   }
   return { notes, cursor: next };
 }
 
-async function noteOf(job: Job): Promise<Note> {
-  const { verdict, findings = [] } = await resultOf(job);
+async function toNote(job: Job): Promise<Note> {
+  const { verdict, findings = [] } = await readResult(job);
   // Findings come first, since a long answer is cut at its end.
   const conclusion = [
     ...(verdict ? [`Verdict at the time: ${verdict.replace('_', ' ')}.`] : []),
@@ -41,12 +41,12 @@ async function noteOf(job: Job): Promise<Note> {
     ),
     displayText(job),
   ];
-  const question = readCache<Brief>(jobPath(job.id, 'brief.json'))?.prompt || job.title;
+  const question = readCache<ConsultInput>(jobPath(job.id, 'brief.json'))?.prompt || job.title;
   return {
     id: job.id,
     kind: 'consult',
     at: job.endedAt ?? job.createdAt,
     conversationId: job.conversationId,
-    ...wordsOf(`${job.mode}: ${question}`, conclusion.join('\n')),
+    ...redactAndClip(`${job.mode}: ${question}`, conclusion.join('\n')),
   };
 }

@@ -1,8 +1,8 @@
 import { byteLength } from '../core/text.ts';
 import { loadIndex, searchIndex, type Hit, type StoredIndex } from './note-index.ts';
 import type { Note } from './note.ts';
-import { passageOf } from './passage.ts';
-import { keyTermsOf, termsOf, weightOf, withoutEmptyPairs } from './terms.ts';
+import { choosePassage } from './passage.ts';
+import { extractKeyTerms, extractTerms, weighTerm, withoutEmptyPairs } from './terms.ts';
 
 export type IndexedNotes = { notes: Note[]; index: StoredIndex };
 
@@ -21,27 +21,27 @@ const FEW_USERS = 4;
 const FEW_SHARE = 1 / 25;
 
 /** What a prompt is about, or nothing if it says too little for any note to match it clearly. */
-export function subjectOf(prompt: string): string[] | undefined {
-  const terms = keyTermsOf(withoutEmptyPairs(prompt.slice(0, PROMPT_LENGTH)));
-  return sum(terms, weightOf) >= LEAST_SHARED ? terms : undefined;
+export function extractSubject(prompt: string): string[] | undefined {
+  const terms = extractKeyTerms(withoutEmptyPairs(prompt.slice(0, PROMPT_LENGTH)));
+  return sum(terms, weighTerm) >= LEAST_SHARED ? terms : undefined;
 }
 
 /**
  * The few notes that clearly concern a subject, best first. A search score only ranks, so a note must also
  * share enough with the prompt in one short passage, and the longer the prompt, the more.
  */
-export function clearMatches(
+export function findClearMatches(
   { notes, index }: IndexedNotes,
   subject: string[],
   isEligible: (note: Note) => boolean,
 ): Hit[] {
   const hits = searchIndex(loadIndex(index, subject), notes, subject);
-  const weigh = weightsAmong(hits, notes.length);
+  const weigh = makeWeigher(hits, notes.length);
   const needed = Math.max(LEAST_SHARED, GROWTH * Math.sqrt(sum(subject, weigh)));
   const scored = hits
     .filter(({ note, terms }) => isEligible(note) && sum(terms, weigh) >= needed)
     .slice(0, CANDIDATES)
-    .map((hit) => ({ hit, shared: sum(termsTogether(hit), weigh) }));
+    .map((hit) => ({ hit, shared: sum(findTermsInOnePassage(hit), weigh) }));
   const best = Math.max(...scored.map(({ shared }) => shared));
   return scored
     .filter(({ shared }) => shared >= Math.max(needed, best * NEAR_BEST))
@@ -50,19 +50,19 @@ export function clearMatches(
 }
 
 /** A word that many of a workspace's conversations use says little there. One that dwells on it counts once. */
-function weightsAmong(hits: Hit[], noteCount: number): (term: string) => number {
+function makeWeigher(hits: Hit[], noteCount: number): (term: string) => number {
   const users = new Map<string, Set<string>>();
   for (const { note, terms } of hits) {
     for (const term of terms)
       users.set(term, (users.get(term) ?? new Set()).add(note.conversationId ?? note.id));
   }
   const few = FEW_USERS + noteCount * FEW_SHARE;
-  return (term) => weightOf(term) * Math.min(1, Math.sqrt(few / (users.get(term)?.size ?? 1)));
+  return (term) => weighTerm(term) * Math.min(1, Math.sqrt(few / (users.get(term)?.size ?? 1)));
 }
 
-function termsTogether({ note, terms }: Hit): string[] {
+function findTermsInOnePassage({ note, terms }: Hit): string[] {
   if (byteLength(note.text) <= PASSAGE_BYTES) return terms;
-  const together = new Set(termsOf(`${note.title} ${passageOf(note.text, terms, PASSAGE_BYTES)}`));
+  const together = new Set(extractTerms(`${note.title} ${choosePassage(note.text, terms, PASSAGE_BYTES)}`));
   return terms.filter((term) => together.has(term));
 }
 

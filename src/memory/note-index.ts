@@ -1,18 +1,18 @@
 import MiniSearch, { type AsPlainObject, type Options } from 'minisearch';
 import type { Note } from './note.ts';
-import { termsOf, weightOf } from './terms.ts';
+import { extractTerms, weighTerm } from './terms.ts';
 
 /** A note's place in the list that was indexed is its id there. */
-type Entry = { id: number; title: string; text: string };
+type IndexEntry = { id: number; title: string; text: string };
 
 /** A MiniSearch index whose postings stay text, so that a search parses only those of its own terms. */
 export type StoredIndex = { frame: Omit<AsPlainObject, 'index'>; postings: string };
 
 export type Hit = { note: Note; terms: string[] };
 
-const options: Options<Entry> = {
+const options: Options<IndexEntry> = {
   fields: ['title', 'text'],
-  tokenize: termsOf,
+  tokenize: extractTerms,
   searchOptions: { boost: { title: 2 }, tokenize: (term) => [term], processTerm: (term) => term },
 };
 
@@ -20,21 +20,21 @@ const options: Options<Entry> = {
 export function indexNotes(
   notes: Note[],
   file: (term: string) => string | string[] | false,
-): MiniSearch<Entry> {
-  const index = new MiniSearch<Entry>({ ...options, processTerm: file });
+): MiniSearch<IndexEntry> {
+  const index = new MiniSearch<IndexEntry>({ ...options, processTerm: file });
   index.addAll(notes.map(({ title, text }, id) => ({ id, title, text })));
   return index;
 }
 
 export function storeIndex(notes: Note[]): StoredIndex {
-  const { index, ...frame } = indexNotes(notes, (term) => weightOf(term) > 0 && term).toJSON();
+  const { index, ...frame } = indexNotes(notes, (term) => weighTerm(term) > 0 && term).toJSON();
   return {
     frame,
     postings: index.map(([term, fields]) => `\n${term} ${JSON.stringify(fields)}`).join('') + '\n',
   };
 }
 
-export function loadIndex({ frame, postings }: StoredIndex, terms: string[]): MiniSearch<Entry> {
+export function loadIndex({ frame, postings }: StoredIndex, terms: string[]): MiniSearch<IndexEntry> {
   const index = terms.flatMap((term): AsPlainObject['index'] => {
     const line = postings.indexOf(`\n${term} `);
     if (line === -1) return [];
@@ -44,9 +44,9 @@ export function loadIndex({ frame, postings }: StoredIndex, terms: string[]): Mi
 }
 
 /** The indexed notes that hold any of the terms, best first. */
-export function searchIndex(index: MiniSearch<Entry>, notes: Note[], terms: string[]): Hit[] {
+export function searchIndex(index: MiniSearch<IndexEntry>, notes: Note[], terms: string[]): Hit[] {
   return index
-    .search({ queries: terms }, { boostTerm: (term) => weightOf(term) || 1 })
+    .search({ queries: terms }, { boostTerm: (term) => weighTerm(term) || 1 })
     .flatMap(({ id, queryTerms }) => {
       const note = notes[id as number];
       return note ? { note, terms: queryTerms } : [];

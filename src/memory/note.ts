@@ -13,6 +13,6 @@ export type Note = {
 };
 
 /** The user's own calendar day, as 2026-03-14. */
-export function dayOf({ at }: Note): string {
+export function formatDay({ at }: Note): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

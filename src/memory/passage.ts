@@ -1,5 +1,5 @@
 import { byteLength } from '../core/text.ts';
-import { termsOf, weightOf } from './terms.ts';
+import { extractTerms, weighTerm } from './terms.ts';
 
 const SENTENCE_END = /(?<=[^\d\s][.!?])\s+|(?<=[。！？])|\n/;
 const GAP = ' … ';
@@ -12,13 +12,13 @@ export function clip(text: string, bytes: number): string {
 }
 
 /** The sentences that say most about some terms, then the earliest others, in their order and on one line. */
-export function passageOf(text: string, terms: readonly string[], bytes: number): string {
+export function choosePassage(text: string, terms: readonly string[], bytes: number): string {
   const wanted = new Set(terms);
   const sentences = text
     .split(SENTENCE_END)
     .map((sentence) => sentence.replace(/\s+/g, ' ').trim())
     .filter(Boolean)
-    .map((sentence, position) => ({ sentence, position, worth: worthOf(sentence, wanted) }));
+    .map((sentence, position) => ({ sentence, position, worth: scoreSentence(sentence, wanted) }));
   const chosen: typeof sentences = [];
   let room = bytes;
   for (const candidate of sentences.toSorted((a, b) => b.worth - a.worth)) {
@@ -36,7 +36,7 @@ export function passageOf(text: string, terms: readonly string[], bytes: number)
     .join('');
 }
 
-function worthOf(sentence: string, wanted: Set<string>): number {
-  const found = new Set(termsOf(sentence).filter((term) => wanted.has(term)));
-  return [...found].reduce((sum, term) => sum + weightOf(term), 0);
+function scoreSentence(sentence: string, wanted: Set<string>): number {
+  const found = new Set(extractTerms(sentence).filter((term) => wanted.has(term)));
+  return [...found].reduce((sum, term) => sum + weighTerm(term), 0);
 }

@@ -1,8 +1,8 @@
 import { byteLength } from '../core/text.ts';
 import { fence } from '../egress/fence.ts';
 import type { Hit } from './note-index.ts';
-import { dayOf } from './note.ts';
-import { passageOf } from './passage.ts';
+import { formatDay } from './note.ts';
+import { choosePassage } from './passage.ts';
 
 const TITLE_BYTES = 200;
 const PREFACE =
@@ -14,9 +14,9 @@ export function quoteNotes(hits: Hit[], bytes: number): string {
   const lines: string[] = [];
   for (const [position, { note, terms }] of hits.entries()) {
     const share = Math.floor((bytes - byteLength(frame(lines))) / (hits.length - position));
-    const title = passageOf(defuse(note.title), terms, Math.max(TITLE_BYTES, Math.floor(share / 6)));
-    const head = `${dayOf(note)}, ${note.kind} ${note.id}: ${title}\n> `;
-    lines.push(head + passageOf(defuse(note.text), terms, share - byteLength(head) - 1));
+    const title = choosePassage(defuse(note.title), terms, Math.max(TITLE_BYTES, Math.floor(share / 6)));
+    const head = `${formatDay(note)}, ${note.kind} ${note.id}: ${title}\n> `;
+    lines.push(head + choosePassage(defuse(note.text), terms, share - byteLength(head) - 1));
   }
   return frame(lines);
 }

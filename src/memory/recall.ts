@@ -1,5 +1,5 @@
-import { conversationPath, type Conversation } from '../antigravity/conversations.ts';
-import { hashOf } from '../antigravity/user-turn.ts';
+import { conversationPath, type Conversation } from '../conversations/store.ts';
+import { quickHash } from '../hosts/antigravity/transcript/current-turn.ts';
 import { peekSettings } from '../core/config-file.ts';
 import { readCache, writeState } from '../core/state.ts';
 
@@ -13,15 +13,15 @@ export async function recallFor(conversation: Conversation, prompt: string | und
   if (!prompt) return [];
   const path = conversationPath(conversation.id, 'recalled.json');
   const before = readCache<Recalled>(path) ?? { prompts: [], notes: [] };
-  const hash = hashOf(prompt);
+  const hash = quickHash(prompt);
   if (before.prompts.includes(hash)) return [];
   const { memory, workspace } = peekSettings();
   if (memory === false) return [];
 
   const ceiling =
     process.env.CHATGPT_BRAIN_WORKSPACE?.trim() || (typeof workspace === 'string' ? workspace : undefined);
-  const { lookUp } = await import('./look-up.ts');
-  const found = await lookUp(conversation, prompt, { ceiling, shown: before.notes });
+  const { findNotesForPrompt } = await import('./find-for-prompt.ts');
+  const found = await findNotesForPrompt(conversation, prompt, { ceiling, shown: before.notes });
   writeState(path, {
     prompts: [...before.prompts, hash].slice(-REMEMBERED),
     notes: [...before.notes, ...(found?.ids ?? [])].slice(-REMEMBERED),

@@ -38,17 +38,17 @@ export function writeMemory(root: string, memory: Memory): void {
 }
 
 /** Transcripts and jobs outlive their notes, so what began before this time is never taken in. */
-export const memorySince = (root: string): number =>
+export const readMemoryStart = (root: string): number =>
   readState<{ at: number }>(memoryPath(root, 'since'))?.at ?? 0;
 
-export const passOverThePast = (root: string): void =>
+export const ignoreEarlierHistory = (root: string): void =>
   writeState(memoryPath(root, 'since'), { at: Date.now() });
 
 /** Clears a workspace's memory for good, damaged or not, and says how many notes it held. */
 export function forgetNotes(root: string): Promise<number> {
   return withMemoryLock(root, () => {
     const count = readCache<Memory>(memoryPath(root, 'notes'))?.notes.length ?? 0;
-    passOverThePast(root);
+    ignoreEarlierHistory(root);
     for (const file of ['recent', 'notes'] as const) rmSync(memoryPath(root, file), { force: true });
     return count;
   });

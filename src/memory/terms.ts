@@ -22,7 +22,7 @@ const LONGEST_WORD = 40;
  * The searchable terms of a text, in order. Identifiers are split into their words, and English words lose
  * their endings. Scripts that set no spaces between words give each pair of neighbouring characters.
  */
-export function termsOf(text: string): string[] {
+export function extractTerms(text: string): string[] {
   const plain = text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')
@@ -50,8 +50,8 @@ function stem(word: string): string {
     .replace(/(?<=..)([a-z])\1$/, '$1');
 }
 
-const empty = new Set(termsOf(EMPTY_WORDS));
-const everyday = new Set(termsOf(EVERYDAY_WORDS));
+const empty = new Set(extractTerms(EMPTY_WORDS));
+const everyday = new Set(extractTerms(EVERYDAY_WORDS));
 
 const UNSPACED_EMPTY = new RegExp([...empty].filter((term) => UNSPACED.test(term)).join('|'), 'g');
 
@@ -59,7 +59,7 @@ const UNSPACED_EMPTY = new RegExp([...empty].filter((term) => UNSPACED.test(term
 export const withoutEmptyPairs = (text: string): string => text.replace(UNSPACED_EMPTY, ' ');
 
 /** How much a term says of a text's subject, from 0 to 1, whatever the workspace. */
-export function weightOf(term: string): number {
+export function weighTerm(term: string): number {
   if (empty.has(term) || GRAMMAR.test(term)) return 0;
   // One word gives several pairs, and a word in katakana gives the most.
   const share = IS_KATAKANA.test(term) ? 0.35 : UNSPACED.test(term) ? 0.7 : 1;
@@ -67,5 +67,5 @@ export function weightOf(term: string): number {
 }
 
 /** The distinct terms that say something of a text's subject. */
-export const keyTermsOf = (text: string): string[] =>
-  [...new Set(termsOf(text))].filter((term) => weightOf(term) > 0);
+export const extractKeyTerms = (text: string): string[] =>
+  [...new Set(extractTerms(text))].filter((term) => weighTerm(term) > 0);

@@ -1,9 +1,9 @@
-import { conversationPath, type Conversation } from '../antigravity/conversations.ts';
-import { readTurns } from '../antigravity/transcript/turns.ts';
+import { conversationPath, type Conversation } from '../conversations/store.ts';
+import { readTurns } from '../hosts/antigravity/transcript/turns.ts';
 import { digest } from '../core/digest.ts';
 import { readCache, writeState } from '../core/state.ts';
 import type { Note } from './note.ts';
-import { wordsOf } from './words.ts';
+import { redactAndClip } from './words.ts';
 
 export type NewTurns = {
   notes: Note[];
@@ -14,7 +14,7 @@ export type NewTurns = {
 };
 
 /** Each answered turn is taken once, so one that was folded or dropped stays so. A new answer is news. */
-export function newTurnsOf(conversation: Conversation): NewTurns {
+export function noteNewTurns(conversation: Conversation): NewTurns {
   const path = conversationPath(conversation.id, 'noted.json');
   const taken = new Set(readCache<{ turns: string[] }>(path)?.turns);
   const turns = readTurns(conversation).map((turn) => ({
@@ -32,7 +32,7 @@ export function newTurnsOf(conversation: Conversation): NewTurns {
       kind: 'turn',
       at: startedAt,
       conversationId: conversation.id,
-      ...wordsOf(request, answer),
+      ...redactAndClip(request, answer),
     })),
     isUndone: ({ id, kind, at, conversationId }) =>
       kind === 'turn' && conversationId === conversation.id && at >= firstAt && !standing.has(id),

@@ -1,20 +1,20 @@
 import { statSync } from 'node:fs';
-import { findConversation, transcriptFiles, type Conversation } from '../antigravity/conversations.ts';
+import { findConversation, transcriptFiles, type Conversation } from '../conversations/store.ts';
 import type { Settings } from '../core/settings.ts';
-import { rootsOf } from '../workspace/roots.ts';
-import { newConsultsOf } from './consult-notes.ts';
-import { foldNotes } from './fold.ts';
+import { listConversationRoots } from '../workspace/roots.ts';
+import { noteNewConsults } from './consult-notes.ts';
+import { summariseIdleConversations } from './summarise.ts';
 import type { Note } from './note.ts';
-import { memorySince, passOverThePast, readMemory, withMemoryLock, writeMemory } from './store.ts';
-import { newTurnsOf } from './turn-notes.ts';
+import { readMemoryStart, ignoreEarlierHistory, readMemory, withMemoryLock, writeMemory } from './store.ts';
+import { noteNewTurns } from './turn-notes.ts';
 
 const IDLE_MS = 30 * 60_000;
 
-type Occasion = {
+type UpdateOptions = {
   /** Take in this conversation's turns too. */
   conversation?: Conversation;
   /** Fold every conversation, idle or not. */
-  foldAll?: boolean;
+  summariseAll?: boolean;
 };
 
 /**
@@ -24,25 +24,25 @@ type Occasion = {
 export function updateMemory(
   root: string,
   settings: Settings,
-  { conversation, foldAll }: Occasion = {},
+  { conversation, summariseAll }: UpdateOptions = {},
 ): Promise<Note[]> {
   return withMemoryLock(root, async () => {
     if (!settings.memory) {
       // What is said while memory is off stays out when it is turned on again.
-      passOverThePast(root);
+      ignoreEarlierHistory(root);
       return [];
     }
-    const since = memorySince(root);
+    const since = readMemoryStart(root);
     const before = readMemory(root);
-    const turns = conversation && newTurnsOf(conversation);
-    const consults = await newConsultsOf(root, before.jobs, since);
+    const turns = conversation && noteNewTurns(conversation);
+    const consults = await noteNewConsults(root, before.jobs, since);
     const byId = new Map(
       [...before.notes, ...(turns?.notes ?? []).filter(({ at }) => at >= since), ...consults.notes]
         .filter((note) => !turns?.isUndone(note))
         .map((note) => [note.id, note]),
     );
     const notes = oldestFirst(
-      foldNotes(oldestFirst([...byId.values()]), foldAll ? () => true : isIdle),
+      summariseIdleConversations(oldestFirst([...byId.values()]), summariseAll ? () => true : isIdle),
     ).slice(-settings.memoryNotes);
     const unchanged =
       notes.length === before.notes.length &&
@@ -59,7 +59,7 @@ export async function noteConversation(
   conversation: Conversation,
   settings: Settings,
 ): Promise<string | undefined> {
-  const [root] = await rootsOf(conversation, settings.workspace);
+  const [root] = await listConversationRoots(conversation, settings.workspace);
   if (root) await updateMemory(root, settings, { conversation });
   return root;
 }

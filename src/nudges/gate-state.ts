@@ -1,6 +1,6 @@
 // What a hook needs to know of the gate without loading it.
-import { conversationPath } from '../antigravity/conversations.ts';
-import type { HookPayload } from '../antigravity/hook-payload.ts';
+import { conversationPath } from '../conversations/store.ts';
+import type { HookPayload } from '../hosts/antigravity/hooks.ts';
 import { peekSettings } from '../core/config-file.ts';
 import { readCache } from '../core/state.ts';
 
@@ -13,7 +13,7 @@ export function isGateOn(): boolean {
 }
 
 /** Whether the agent stopped of its own accord, with nothing left running. */
-export function isFreeStop({ terminationReason = '', error, fullyIdle }: HookPayload): boolean {
+export function isVoluntaryStop({ terminationReason = '', error, fullyIdle }: HookPayload): boolean {
   return fullyIdle !== false && !error && !INTERRUPTED.test(terminationReason);
 }
 

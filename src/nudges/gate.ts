@@ -1,19 +1,19 @@
-import type { Conversation } from '../antigravity/conversations.ts';
-import type { HookPayload } from '../antigravity/hook-payload.ts';
-import { readTurns, type Turn } from '../antigravity/transcript/turns.ts';
-import { userTurnOf } from '../antigravity/user-turn.ts';
-import { resultOf } from '../consult/result.ts';
-import { judgeRuns, rulesFor } from '../consult/verdict-runs.ts';
+import type { Conversation } from '../conversations/store.ts';
+import type { HookPayload } from '../hosts/antigravity/hooks.ts';
+import { readTurns, type Turn } from '../hosts/antigravity/transcript/turns.ts';
+import { trackCurrentTurn } from '../hosts/antigravity/transcript/current-turn.ts';
+import { readResult } from '../api/result.ts';
+import { judgeRuns, rulesFor } from '../verdict/runs.ts';
 import { configPath } from '../core/config-file.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
-import { excerpt, listed } from '../core/text.ts';
-import { gatherEvidenceAndTree } from '../evidence/evidence.ts';
-import { runningJobs } from '../jobs/indexes.ts';
-import { createdAtOf, jobIds, peekJob, type Job } from '../jobs/record.ts';
+import { excerpt, formatList } from '../core/text.ts';
+import { gatherEvidenceAndTree } from '../evidence/gather.ts';
+import { listRunningJobs } from '../jobs/indexes.ts';
+import { parseCreationTime, listJobIds, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/start.ts';
-import { rootsOf } from '../workspace/roots.ts';
+import { listConversationRoots } from '../workspace/roots.ts';
 import { REASON_OPENING, sendBackAllowance } from './send-backs.ts';
-import { codeChangedIn } from './turn-changes.ts';
+import { listCodeChangedInTurn } from './turn-changes.ts';
 
 export { markTurnStart } from './turn-changes.ts';
 
@@ -30,28 +30,31 @@ export async function sendBack(
   const turn = turns.at(-1);
   const count = sendBackAllowance(payload, turns);
   if (!turn || !count) return undefined;
-  const reason = await whatIsMissing(conversation, { ...turn, id: userTurnOf(conversation, payload).id });
+  const reason = await explainUnmetDemands(conversation, {
+    ...turn,
+    id: trackCurrentTurn(conversation, payload).id,
+  });
   if (reason !== undefined) count();
   return reason;
 }
 
-async function whatIsMissing(
+async function explainUnmetDemands(
   conversation: Conversation,
   turn: Turn & { id: string },
 ): Promise<string | undefined> {
   const settings = loadSettings();
   if (isBackendDown(settings)) return undefined;
-  for (const root of await rootsOf(conversation, settings.workspace)) {
-    if (runningJobs().some((job) => isReviewOf(root, job))) continue;
+  for (const root of await listConversationRoots(conversation, settings.workspace)) {
+    if (listRunningJobs().some((job) => isReviewOf(root, job))) continue;
     const gathered = await gatherEvidenceAndTree(root, settings, conversation);
-    const code = await codeChangedIn({ ...turn, conversationId: conversation.id }, root, gathered);
+    const code = await listCodeChangedInTurn({ ...turn, conversationId: conversation.id }, root, gathered);
     if (code.length === 0) continue;
     const { failures, gaps } = judgeRuns(gathered.evidence, code, rulesFor(root, settings));
-    const review = settings.gate === 'review' ? await reviewDemands(root, turn.startedAt) : [];
+    const review = settings.gate === 'review' ? await listReviewDemands(root, turn.startedAt) : [];
     const demands = [...new Set([...failures, ...gaps, ...review])].slice(0, MOST_DEMANDS);
     if (demands.length === 0) continue;
     return [
-      `${REASON_OPENING} ${excerpt(listed(code), 300)}. Before you finish:`,
+      `${REASON_OPENING} ${excerpt(formatList(code), 300)}. Before you finish:`,
       ...demands.map((demand) => `- ${excerpt(demand, 300)}`),
       `If that cannot be done, say so plainly. The user can turn this check off with "gate": "off" in ${configPath()}.`,
     ].join('\n');
@@ -61,12 +64,12 @@ async function whatIsMissing(
 
 const isReviewOf = (root: string, job: Job): boolean => job.mode === 'review' && job.root === root;
 
-const jobsSince = (time: number): Job[] =>
-  jobIds().flatMap((id) => (createdAtOf(id) >= time && peekJob(id)) || []);
+const listJobsSince = (time: number): Job[] =>
+  listJobIds().flatMap((id) => (parseCreationTime(id) >= time && peekJob(id)) || []);
 
 function isBackendDown({ via, backends }: Settings): boolean {
   const backend = via ?? backends[0];
-  const latest = jobsSince(Date.now() - DOWN_MS).findLast(
+  const latest = listJobsSince(Date.now() - DOWN_MS).findLast(
     (job) =>
       job.kind === 'consult' && job.backend === backend && !['in_progress', 'cancelled'].includes(job.status),
   );
@@ -75,10 +78,12 @@ function isBackendDown({ via, backends }: Settings): boolean {
 }
 
 /** A review from before the turn cannot have seen what the turn changed. */
-async function reviewDemands(root: string, turnStartedAt: number): Promise<string[]> {
-  const review = jobsSince(turnStartedAt).findLast((job) => isReviewOf(root, job) && job.status === 'done');
+async function listReviewDemands(root: string, turnStartedAt: number): Promise<string[]> {
+  const review = listJobsSince(turnStartedAt).findLast(
+    (job) => isReviewOf(root, job) && job.status === 'done',
+  );
   if (!review) return ['get an approval: once the tests pass, call ask_chatgpt with mode "review"'];
-  const { verdict, reasons = [] } = await resultOf(review);
+  const { verdict, reasons = [] } = await readResult(review);
   return verdict === 'approved'
     ? []
     : [`get an approval: review ${review.id} is not a current one`, ...reasons];

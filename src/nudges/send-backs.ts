@@ -1,6 +1,6 @@
-import { conversationPath } from '../antigravity/conversations.ts';
-import type { HookPayload } from '../antigravity/hook-payload.ts';
-import type { Turn } from '../antigravity/transcript/turns.ts';
+import { conversationPath } from '../conversations/store.ts';
+import type { HookPayload } from '../hosts/antigravity/hooks.ts';
+import type { Turn } from '../hosts/antigravity/transcript/turns.ts';
 import { readCache, writeState } from '../core/state.ts';
 
 type SendBacks = { turn: string; count: number; executionNum?: number };

@@ -1,6 +1,6 @@
 // The hook's half of noticing that the agent is stuck. It only glances at the transcript; the worker judges.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { conversationPath, transcriptFiles, type Conversation } from '../antigravity/conversations.ts';
+import { conversationPath, transcriptFiles, type Conversation } from '../conversations/store.ts';
 import { readCache, writeState } from '../core/state.ts';
 import { KIB } from '../core/text.ts';
 
@@ -20,7 +20,7 @@ export const failingPath = (conversationId: string): string =>
   conversationPath(conversationId, 'failing.json');
 
 /** Says once that `diagnose` is there. After a command has failed, it sets the worker going without waiting for Stop. */
-export async function stuckNotice(conversation: Conversation): Promise<string[]> {
+export async function takeStuckNotice(conversation: Conversation): Promise<string[]> {
   const path = conversationPath(conversation.id, 'watch.json');
   const watch = readCache<Watch>(path) ?? { offset: 0, told: [] };
   const [transcript] = transcriptFiles(conversation);

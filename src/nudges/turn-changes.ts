@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import type { Conversation } from '../antigravity/conversations.ts';
-import type { Turn } from '../antigravity/transcript/turns.ts';
-import { isDocumentation } from '../consult/verdict-runs.ts';
+import type { Conversation } from '../conversations/store.ts';
+import type { Turn } from '../hosts/antigravity/transcript/turns.ts';
+import { isDocumentation } from '../verdict/runs.ts';
 import { loadSettings } from '../core/settings.ts';
 import { readCache, writeState } from '../core/state.ts';
-import type { EvidenceAndTree } from '../evidence/evidence.ts';
-import { snapshotTree, type TreeSnapshot } from '../evidence/tree.ts';
-import { nameIn, realPath } from '../workspace/paths.ts';
-import { rootsOf } from '../workspace/roots.ts';
+import type { EvidenceAndTree } from '../evidence/gather.ts';
+import { snapshotTree, type TreeSnapshot } from '../workspace/tree/tree.ts';
+import { toRelativeName, realPath } from '../workspace/paths.ts';
+import { listConversationRoots } from '../workspace/roots.ts';
 import { turnStartPath } from './gate-state.ts';
 
 /** Each root's content when a user turn began. */
@@ -18,14 +18,14 @@ export async function markTurnStart(conversation: Conversation, turn: string): P
   const start: TurnStart = { turn, trees: {} };
   // Written first, so that a tree too large to read in time is tried only once a turn.
   writeState(turnStartPath(conversation.id), start);
-  for (const root of await rootsOf(conversation, loadSettings().workspace)) {
+  for (const root of await listConversationRoots(conversation, loadSettings().workspace)) {
     start.trees[root] = await snapshotTree(root);
   }
   writeState(turnStartPath(conversation.id), start);
 }
 
 /** The code that the agent changed in a turn, relative to the root. Ignored files and documentation are none. */
-export async function codeChangedIn(
+export async function listCodeChangedInTurn(
   turn: Turn & { id: string; conversationId: string },
   root: string,
   { evidence, tree, outputs }: EvidenceAndTree,
@@ -37,7 +37,7 @@ export async function codeChangedIn(
   if (turn.editedFiles.length + commands.length === 0) return [];
   const known = new Set([...tree.listing.tracked, ...tree.listing.untracked]);
   const edited = turn.editedFiles
-    .map((path) => nameIn(root, realPath(resolve(root, path))))
+    .map((path) => toRelativeName(root, realPath(resolve(root, path))))
     .filter((path) => known.has(path));
 
   const start = readCache<TurnStart>(turnStartPath(turn.conversationId));

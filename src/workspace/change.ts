@@ -2,14 +2,14 @@ import { resolve } from 'node:path';
 import { Failure, hasCode, messageOf } from '../core/failure.ts';
 import { plural } from '../core/text.ts';
 import { outbound } from '../egress/outbound.ts';
-import { committedRules } from './committed.ts';
-import { flawOf, textOf } from './content.ts';
-import { collect } from './diff/collect.ts';
-import type { ChangedFile, Secret } from './diff/render.ts';
+import { readCommittedRules } from './policy/committed-rules.ts';
+import { findFlaw, decodeText } from './content.ts';
+import { collectDiffs } from './diff/collect.ts';
+import type { ChangedFile, AddedSecret } from './diff/render.ts';
 import type { Part } from './diff/tracked.ts';
-import { askGit, commitOf, emptyTree, git, gitBytes } from './git.ts';
+import { askGit, resolveCommit, readEmptyTreeId, git, gitBytes } from './git.ts';
 import { isInside, printable, realPath } from './paths.ts';
-import { policyFrom } from './policy.ts';
+import { buildPolicy } from './policy/policy.ts';
 import type { Workspace } from './roots.ts';
 
 export type { ChangedFile } from './diff/render.ts';
@@ -40,15 +40,15 @@ const MOST_WARNINGS = 20;
 export async function readChange(workspace: Workspace, scope: ChangeScope = {}): Promise<Change> {
   const { folder } = workspace;
   const only = scope.file ? locateInside(workspace, scope.file) : undefined;
-  const [top, head] = await Promise.all([requireRepository(folder), commitOf(folder, 'HEAD')]);
-  const start = scope.base === undefined ? head : await mergeBase(folder, scope.base);
+  const [top, head] = await Promise.all([requireRepository(folder), resolveCommit(folder, 'HEAD')]);
+  const start = scope.base === undefined ? head : await findMergeBase(folder, scope.base);
   const baseCommit = scope.fromEmpty ? undefined : start;
-  const rendered = await collect({
+  const rendered = await collectDiffs({
     workspace,
     folder,
     top,
     only,
-    base: baseCommit ?? (await emptyTree(folder)),
+    base: baseCommit ?? (await readEmptyTreeId(folder)),
     head: head === baseCommit ? undefined : head,
     part: scope.part ?? 'all',
     inherited: { atBase: [], atHead: [] },
@@ -57,7 +57,7 @@ export async function readChange(workspace: Workspace, scope: ChangeScope = {}):
   return {
     baseCommit,
     files: rendered.map(({ file }) => file),
-    warnings: warningsOf(rendered.flatMap(({ secrets }) => secrets)),
+    warnings: warnOfSecrets(rendered.flatMap(({ secrets }) => secrets)),
   };
 }
 
@@ -69,17 +69,18 @@ export async function readAtCommit(
 ): Promise<string | undefined> {
   const args = ['cat-file', 'blob', '--end-of-options', `${commit}:./${path}`];
   const bytes = await gitBytes(workspace.folder, args).catch(() => undefined);
-  if (!bytes || flawOf(bytes) || !isInside(workspace.root, resolve(workspace.folder, path))) return undefined;
-  const policy = policyFrom(workspace, {
-    committed: [committedRules(workspace.folder, commit)],
+  if (!bytes || findFlaw(bytes) || !isInside(workspace.root, resolve(workspace.folder, path)))
+    return undefined;
+  const policy = buildPolicy(workspace, {
+    committed: [readCommittedRules(workspace.folder, commit)],
     workTree: true,
   });
-  return policy.refusal(path) ? undefined : outbound(textOf(bytes));
+  return policy.refusal(path) ? undefined : outbound(decodeText(bytes));
 }
 
 /** A forbidden `file` is answered with its stand-in line, like any other. One outside the workspace is refused. */
 function locateInside(workspace: Workspace, file: string): string {
-  const { name, refusal } = policyFrom(workspace, { committed: [], workTree: false }).locate(file);
+  const { name, refusal } = buildPolicy(workspace, { committed: [], workTree: false }).locate(file);
   const path = resolve(workspace.folder, name);
   if (!file.includes('\0') && isInside(workspace.folder, path)) return path;
   throw new Failure('file-refused', `${printable(file)} is refused: ${refusal}.`, {
@@ -99,10 +100,10 @@ async function requireRepository(folder: string): Promise<string> {
   }
 }
 
-async function mergeBase(folder: string, base: string): Promise<string> {
+async function findMergeBase(folder: string, base: string): Promise<string> {
   const commit = await askGit(folder, ['merge-base', '--end-of-options', base, 'HEAD']);
   if (commit) return commit;
-  if (await commitOf(folder, base)) {
+  if (await resolveCommit(folder, base)) {
     throw new Failure('bad-base', `The base "${base}" shares no history with HEAD.`, {
       next: 'Give another. In a shallow clone, run `git fetch --unshallow` first.',
     });
@@ -112,7 +113,7 @@ async function mergeBase(folder: string, base: string): Promise<string> {
   });
 }
 
-function warningsOf(secrets: Secret[]): string[] {
+function warnOfSecrets(secrets: AddedSecret[]): string[] {
   const warnings = secrets
     .slice(0, MOST_WARNINGS)
     .map(

@@ -28,7 +28,7 @@ export function readContent(real: string): Content {
     const stats = statSync(real);
     if (!stats.isFile()) return { bytes: NOTHING, flaw: stats.isDirectory() ? 'folder' : 'special' };
     const bytes = readStart(real, stats);
-    return { bytes, flaw: flawOf(bytes, stats.size) };
+    return { bytes, flaw: findFlaw(bytes, stats.size) };
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG'))
       return { bytes: NOTHING, flaw: 'missing' };
@@ -48,7 +48,7 @@ function readStart(real: string, { size }: Stats): Buffer {
   }
 }
 
-export function flawOf(bytes: Buffer, size = bytes.length): Flaw | undefined {
+export function findFlaw(bytes: Buffer, size = bytes.length): Flaw | undefined {
   // UTF-16 is full of NULs, yet its author thinks of it as text.
   if (bytes.includes(0)) return /^(fffe|feff)/.test(bytes.toString('hex', 0, 2)) ? 'undecodable' : 'binary';
   if (size > limits.fileBytes) return 'large';
@@ -59,5 +59,5 @@ export function flawOf(bytes: Buffer, size = bytes.length): Flaw | undefined {
  * Text with no byte order mark and with Unix line ends. The start of a terminal title is made visible, since
  * stripping that sequence would take any code inside it along.
  */
-export const textOf = (bytes: Buffer): string =>
+export const decodeText = (bytes: Buffer): string =>
   new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').replaceAll('\x1b]', '␛]');

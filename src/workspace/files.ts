@@ -2,32 +2,32 @@ import { existsSync } from 'node:fs';
 import { Failure } from '../core/failure.ts';
 import { byteLength, formatSize } from '../core/text.ts';
 import { outbound } from '../egress/outbound.ts';
-import { flaws, readContent, textOf, type Flaw } from './content.ts';
+import { flaws, readContent, decodeText, type Flaw } from './content.ts';
 import { expandGlob, isGlob } from './glob.ts';
 import { limits } from './limits.ts';
 import { listFiles } from './listing.ts';
 import { printable } from './paths.ts';
-import { policyOf, type Policy } from './policy.ts';
+import { loadPolicy, type Policy } from './policy/policy.ts';
 import type { Workspace } from './roots.ts';
 
 /** `path` is relative to the workspace's folder, with forward slashes. `text` is redacted. */
 export type SourceFile = { path: string; text: string };
 export type Withheld = { path: string; reason: string };
 
-type Reading = SourceFile | (Withheld & { flaw?: Flaw });
+type FileRead = SourceFile | (Withheld & { flaw?: Flaw });
 
-function read(policy: Policy, written: string): Reading {
+function read(policy: Policy, written: string): FileRead {
   const { name: path, real, refusal } = policy.locate(written);
   if (refusal) return { path, reason: refusal };
   const { bytes, flaw } = readContent(real);
-  return flaw ? { path, reason: flaws[flaw], flaw } : { path, text: outbound(textOf(bytes)) };
+  return flaw ? { path, reason: flaws[flaw], flaw } : { path, text: outbound(decodeText(bytes)) };
 }
 
 /** One file under the file policy, redacted. */
 export function readSourceFile(
   workspace: Workspace,
   written: string,
-  policy = policyOf(workspace),
+  policy = loadPolicy(workspace),
 ): SourceFile {
   const reading = read(policy, written);
   if ('text' in reading) return reading;
@@ -53,12 +53,12 @@ export async function readAttachments(
   workspace: Workspace,
   patterns: string[],
 ): Promise<{ files: SourceFile[]; withheld: Withheld[] }> {
-  const policy = policyOf(workspace);
+  const policy = loadPolicy(workspace);
   const files = new Map<string, SourceFile>();
   const withheld = new Map<string, Withheld>();
   let listed: Set<string> | undefined;
   let bytes = 0;
-  const keep = (reading: Reading): void => {
+  const keep = (reading: FileRead): void => {
     const { path } = reading;
     if (!('text' in reading)) withheld.set(path, { path, reason: reading.reason });
     else if (!files.has(path)) {

@@ -38,5 +38,5 @@ export function canBeRoot(folder: string): boolean {
 }
 
 /** The real paths of those that can be roots. */
-export const usable = (paths: string[]): string[] =>
+export const keepPossibleRoots = (paths: string[]): string[] =>
   paths.flatMap((path) => realFolder(path) ?? []).filter(canBeRoot);

@@ -22,7 +22,7 @@ const NEUTRAL = [
 /** These say where git and its settings are. The rest, as a git hook inherits them, redirect or reshape it. */
 const KEPT_VARIABLES = /^GIT_(EXEC_PATH|CEILING_DIRECTORIES|CONFIG_(?!PARAMETERS$).*)$/i;
 
-function invocation(cwd: string, args: string[]): [string[], ExecFileOptionsWithBufferEncoding] {
+function buildInvocation(cwd: string, args: string[]): [string[], ExecFileOptionsWithBufferEncoding] {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^GIT_/i.test(name) || KEPT_VARIABLES.test(name),
   );
@@ -39,7 +39,7 @@ function invocation(cwd: string, args: string[]): [string[], ExecFileOptionsWith
 /** Runs git so that it writes nothing, and so that the user's settings do not change its output. */
 export async function gitBytes(cwd: string, args: string[]): Promise<Buffer> {
   try {
-    return (await promisify(execFile)('git', ...invocation(cwd, args))).stdout;
+    return (await promisify(execFile)('git', ...buildInvocation(cwd, args))).stdout;
   } catch (error) {
     throw gitFailure(cwd, error);
   }
@@ -58,7 +58,7 @@ export function askGit(cwd: string, args: string[]): Promise<string | undefined>
 
 /** What git prints, or nothing if it fails, for callers that cannot wait. */
 export function askGitSync(cwd: string, args: string[]): string {
-  const [allArgs, options] = invocation(cwd, args);
+  const [allArgs, options] = buildInvocation(cwd, args);
   try {
     return execFileSync('git', allArgs, { ...options, stdio: ['ignore', 'pipe', 'ignore'] }).toString();
   } catch {
@@ -66,14 +66,14 @@ export function askGitSync(cwd: string, args: string[]): string {
   }
 }
 
-export const repositoryTop = (folder: string): Promise<string | undefined> =>
+export const findRepositoryTop = (folder: string): Promise<string | undefined> =>
   askGit(folder, ['rev-parse', '--show-toplevel']);
 
-export const commitOf = (folder: string, ref: string): Promise<string | undefined> =>
+export const resolveCommit = (folder: string, ref: string): Promise<string | undefined> =>
   askGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
 
 /** What a first commit is compared with. Git takes `/dev/null` on Windows too. */
-export const emptyTree = async (folder: string): Promise<string> =>
+export const readEmptyTreeId = async (folder: string): Promise<string> =>
   (await git(folder, ['hash-object', '-t', 'tree', '/dev/null'])).trim();
 
 export const splitOnNul = (output: string): string[] => output.split('\0').slice(0, -1);

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import glob from 'fast-glob';
 import { Failure, messageOf } from '../core/failure.ts';
 import { limits } from './limits.ts';
-import { isInside, nameIn, realPath } from './paths.ts';
+import { isInside, toRelativeName, realPath } from './paths.ts';
 
 const WALK = {
   dot: true,
@@ -24,7 +24,7 @@ export async function expandGlob(folder: string, pattern: string, files: Set<str
     });
   }
   const found = (await glob(pattern, { ...WALK, cwd: folder })).filter((path) => !path.endsWith('/'));
-  const names = found.map((path) => nameIn(folder, asListed(resolve(folder, path))));
+  const names = found.map((path) => toRelativeName(folder, asListed(resolve(folder, path))));
   const matches = names.filter((name) => files.has(name)).sort();
   if (matches.length > limits.globMatches) {
     const message = `${pattern} matches ${matches.length} files, over the limit of ${limits.globMatches} for a glob.`;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../core/failure.ts';
-import { git, repositoryTop, splitOnNul } from './git.ts';
+import { git, findRepositoryTop, splitOnNul } from './git.ts';
 
 export const SUBMODULE_MODE = '160000';
 
@@ -10,7 +10,7 @@ export const SUBMODULE_MODE = '160000';
  * `node_modules`, and nothing behind a linked folder. Submodules count.
  */
 export async function listFiles(folder: string): Promise<string[]> {
-  const known = (await repositoryTop(folder)) ? await listRepository(folder) : [];
+  const known = (await findRepositoryTop(folder)) ? await listRepository(folder) : [];
   // A repository further up, such as one of dotfiles, may ignore the whole project.
   const names = known.length > 0 || isRepository(folder) ? known : await listPlainFolder(folder);
   return [...new Set(names)].filter((name) => !/(^|\/)node_modules\//.test(name)).sort();
@@ -20,7 +20,7 @@ const isRepository = (folder: string): boolean => existsSync(join(folder, '.git'
 
 async function listBelow(folder: string, name: string): Promise<string[]> {
   const below = join(folder, name);
-  const list = isRepository(below) && (await repositoryTop(below)) ? listRepository : listPlainFolder;
+  const list = isRepository(below) && (await findRepositoryTop(below)) ? listRepository : listPlainFolder;
   return (await list(below)).map((inner) => `${name}/${inner}`);
 }
 

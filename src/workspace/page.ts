@@ -7,7 +7,7 @@ const continuesCharacter = (byte: number | undefined): boolean => ((byte ?? 0) &
  * At most `maxBytes` of text from a byte offset. A page ends on a line end, or between characters where
  * one line outgrows it, so that pages joined equal the whole.
  */
-export function pageOf(text: string, offset: number, maxBytes: number): Page {
+export function takePage(text: string, offset: number, maxBytes: number): Page {
   const bytes = Buffer.from(text);
   let start = Math.min(offset, bytes.length);
   while (continuesCharacter(bytes[start])) start--;

@@ -8,10 +8,10 @@ export function isInside(parent: string, path: string): boolean {
 
 export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
-export const nameIn = (folder: string, path: string): string => withSlashes(relative(folder, path));
+export const toRelativeName = (folder: string, path: string): string => withSlashes(relative(folder, path));
 
 /** A folder and all those above it, nearest first. */
-export function upwardsFrom(folder: string): string[] {
+export function listAncestors(folder: string): string[] {
   const folders = [folder];
   for (let below = folder; dirname(below) !== below; below = dirname(below)) folders.push(dirname(below));
   return folders;
@@ -20,7 +20,7 @@ export function upwardsFrom(folder: string): string[] {
 /** Where a path leads. Of a missing one, the part that exists is resolved. */
 export function realPath(path: string): string {
   const missing: string[] = [];
-  for (const existing of upwardsFrom(path)) {
+  for (const existing of listAncestors(path)) {
     try {
       // Only the native call undoes letter case, short names and trailing dots.
       return join(realpathSync.native(existing), ...missing);

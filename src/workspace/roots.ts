@@ -4,9 +4,9 @@ import { digest } from '../core/digest.ts';
 import { Failure } from '../core/failure.ts';
 import type { Settings } from '../core/settings.ts';
 import { statePath } from '../core/state.ts';
-import { explain } from './explain.ts';
-import { realFolder, usable } from './folders.ts';
-import { repositoryTop } from './git.ts';
+import { explainRefusal } from './explain-refusal.ts';
+import { realFolder, keepPossibleRoots } from './folders.ts';
+import { findRepositoryTop } from './git.ts';
 import { isInside } from './paths.ts';
 
 export { canBeRoot, realFolder } from './folders.ts';
@@ -16,70 +16,72 @@ export { isInside } from './paths.ts';
 export type Workspace = { root: string; folder: string };
 
 /** What vouches for a caller: the folders that a hook saw, and a cwd where that means something. */
-export type Standing = { hostFolders?: string[]; cwd?: string };
+export type CallerFolders = { hostFolders?: string[]; cwd?: string };
 
 export const workspaceStatePath = (root: string, ...inside: string[]): string =>
   statePath('workspaces', digest(root), ...inside);
 
 /** The cwd's repository, else the cwd. A repository of dotfiles at home does not count. */
-async function projectAt(cwd: string | undefined): Promise<string | undefined> {
+async function findProject(cwd: string | undefined): Promise<string | undefined> {
   const here = cwd && realFolder(cwd);
   if (!here) return undefined;
-  return usable([(await repositoryTop(here)) ?? here, here]).find((folder) => isInside(folder, here));
+  return keepPossibleRoots([(await findRepositoryTop(here)) ?? here, here]).find((folder) =>
+    isInside(folder, here),
+  );
 }
 
 /**
  * The roots that a caller may read, from the first source that applies. The default comes first: beside
  * a cwd, the allowed folders can only be chosen by name.
  */
-export async function authorisedRoots(
-  standing: Standing,
+export async function listAuthorisedRoots(
+  folders: CallerFolders,
   settings: Pick<Settings, 'workspace' | 'allow'>,
 ): Promise<string[]> {
-  const hosted = usable(standing.hostFolders ?? []);
-  if (settings.workspace !== undefined) return underCeiling(realFolder(settings.workspace), hosted);
+  const hosted = keepPossibleRoots(folders.hostFolders ?? []);
+  if (settings.workspace !== undefined) return limitToCeiling(realFolder(settings.workspace), hosted);
   if (hosted.length > 0) return hosted;
-  const here = await projectAt(standing.cwd);
-  return [...new Set([...(here ? [here] : []), ...usable(settings.allow)])];
+  const here = await findProject(folders.cwd);
+  return [...new Set([...(here ? [here] : []), ...keepPossibleRoots(settings.allow)])];
 }
 
 /**
  * The roots that a conversation works in; the first holds its memory. An allowed folder is none of them,
  * or it would collect the runs and the talk of every conversation that has no folder open.
  */
-export function rootsOf(
+export function listConversationRoots(
   { workspacePaths }: { workspacePaths: string[] },
   ceiling: string | undefined,
 ): Promise<string[]> {
-  return authorisedRoots({ hostFolders: workspacePaths }, { workspace: ceiling, allow: [] });
+  return listAuthorisedRoots({ hostFolders: workspacePaths }, { workspace: ceiling, allow: [] });
 }
 
-function underCeiling(ceiling: string | undefined, hosted: string[]): string[] {
+function limitToCeiling(ceiling: string | undefined, hosted: string[]): string[] {
   if (!ceiling) return [];
-  if (hosted.length === 0) return usable([ceiling]);
+  if (hosted.length === 0) return keepPossibleRoots([ceiling]);
   const overlaps = hosted.flatMap((root) => {
     if (isInside(ceiling, root)) return root;
     return isInside(root, ceiling) ? ceiling : [];
   });
-  return usable([...new Set(overlaps)]);
+  return keepPossibleRoots([...new Set(overlaps)]);
 }
 
 /** The caller's workspace, if it has one. `requested` only chooses a root or a folder inside one. */
 export async function findWorkspace(
-  standing: Standing,
+  folders: CallerFolders,
   settings: Settings,
   requested?: string,
 ): Promise<Workspace | undefined> {
-  const roots = await authorisedRoots(standing, settings);
+  const roots = await listAuthorisedRoots(folders, settings);
   const [first] = roots;
   if (requested === undefined) {
     if (!first) return undefined;
     // A ceiling may hold many repositories, and the one that the user stands in is the one meant.
-    const here = settings.workspace && standing.cwd && (await repositoryTop(standing.cwd));
+    const here = settings.workspace && folders.cwd && (await findRepositoryTop(folders.cwd));
     const folder = here && realFolder(here);
     return { root: first, folder: folder && isInside(first, folder) ? folder : first };
   }
-  const start = standing.cwd ?? first;
+  const start = folders.cwd ?? first;
   const written = requested.replace(/^~(?=$|\/)/, homedir);
   const folder = realFolder(start ? resolve(start, written) : written);
   const root = folder && roots.find((candidate) => isInside(candidate, folder));
@@ -89,24 +91,24 @@ export async function findWorkspace(
       next: 'Give the absolute path of a project’s folder.',
     });
   }
-  const { why, next } = explain(standing, settings, folder);
+  const { why, next } = explainRefusal(folders, settings, folder);
   throw new Failure('unauthorised-workspace', `${requested} is not in an authorised workspace. ${why}`, {
     next,
   });
 }
 
 /** Who is asking, so that a refusal can say why there is no workspace. */
-type Asker = {
+type WorkspaceSeeker = {
   workspace?: Workspace;
   conversation?: { workspacePaths: string[] };
   cwd?: string;
   settings: Settings;
 };
 
-export function requireWorkspace({ workspace, conversation, cwd, settings }: Asker): Workspace {
+export function requireWorkspace({ workspace, conversation, cwd, settings }: WorkspaceSeeker): Workspace {
   if (workspace) return workspace;
-  const standing = { hostFolders: conversation?.workspacePaths, cwd };
-  const wanted = standing.hostFolders?.[0] ?? cwd;
-  const { why, next } = explain(standing, settings, wanted && realFolder(wanted));
+  const folders = { hostFolders: conversation?.workspacePaths, cwd };
+  const wanted = folders.hostFolders?.[0] ?? cwd;
+  const { why, next } = explainRefusal(folders, settings, wanted && realFolder(wanted));
   throw new Failure('no-workspace', `This needs a workspace, and none is authorised. ${why}`, { next });
 }

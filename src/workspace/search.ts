@@ -1,11 +1,11 @@
 import { Failure } from '../core/failure.ts';
 import { outbound } from '../egress/outbound.ts';
-import { readContent, textOf } from './content.ts';
+import { readContent, decodeText } from './content.ts';
 import { listFiles } from './listing.ts';
-import { policyOf } from './policy.ts';
+import { loadPolicy } from './policy/policy.ts';
 import type { Workspace } from './roots.ts';
 
-export type Hit = { path: string; line: number; text: string };
+export type SearchMatch = { path: string; line: number; text: string };
 
 /** How much of a long line is shown on each side of the match. */
 const MARGIN = 200;
@@ -15,21 +15,21 @@ export async function searchWorkspace(
   workspace: Workspace,
   query: string,
   most: number,
-  policy = policyOf(workspace),
-): Promise<{ hits: Hit[]; more: boolean }> {
+  policy = loadPolicy(workspace),
+): Promise<{ hits: SearchMatch[]; more: boolean }> {
   if (query.trim() === '' || query.includes('\n')) {
     throw new Failure('usage', 'A search needs one line of text.', {
       next: 'Give a name or a phrase to find.',
     });
   }
-  const hits: Hit[] = [];
+  const hits: SearchMatch[] = [];
   for (const path of await listFiles(workspace.folder)) {
     const { real, refusal } = policy.locate(`./${path}`);
     if (refusal) continue;
     const { bytes, flaw } = readContent(real);
     // Only a file that could match is worth redacting.
     if (flaw || !bytes.includes(query)) continue;
-    for (const [index, line] of outbound(textOf(bytes)).split('\n').entries()) {
+    for (const [index, line] of outbound(decodeText(bytes)).split('\n').entries()) {
       if (!line.includes(query)) continue;
       if (hits.length >= most) return { hits, more: true };
       hits.push({ path, line: index + 1, text: around(query, line) });

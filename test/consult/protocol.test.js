@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import fc from 'fast-check';
-import { numberPatch } from '../../src/consult/packet/hunks.ts';
+import { numberPatch } from '../../src/workspace/diff/patch-lines.ts';
 import { pack } from '../../src/consult/packet/pack.ts';
-import { parseReply } from '../../src/consult/protocol/reply.ts';
+import { parseReply } from '../../src/review/reply/parse.ts';
 
 const claim = {
   severity: 'major',
@@ -84,10 +84,10 @@ test('findings are read through bold, fences and stray commas', () => {
 test('a quotation keeps its commas, backslashes and tags', () => {
   const quote = 'f([1,], "</FINDINGS>", <EVIDENCE_REQUEST>{}</EVIDENCE_REQUEST>)';
   const { findings, requests } = parseReply(`<FINDINGS>${JSON.stringify([{ ...claim, quote }])}</FINDINGS>`);
-  assert.equal(findings.claims[0].quote, quote);
+  assert.equal(findings.reported[0].quote, quote);
   assert.deepEqual(requests, []);
   assert.equal(
-    parseReply(String.raw`<FINDINGS>[{"problem":"p","quote":"/\d+/"}]</FINDINGS>`).findings.claims[0].quote,
+    parseReply(String.raw`<FINDINGS>[{"problem":"p","quote":"/\d+/"}]</FINDINGS>`).findings.reported[0].quote,
     String.raw`/\d+/`,
   );
 });

@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { settingsSchema } from '../../src/core/settings-schema.ts';
-import { describeEvidence } from '../../src/evidence/describe.ts';
-import { observe } from '../../src/evidence/observe.ts';
-import { shareableOutput } from '../../src/evidence/share.ts';
-import { policyOf } from '../../src/workspace/policy.ts';
+import { describeEvidence } from '../../src/evidence/display/for-reviewer.ts';
+import { interpretCommand } from '../../src/evidence/interpret/interpret-command.ts';
+import { getShareableOutput } from '../../src/evidence/display/shareable-output.ts';
+import { loadPolicy } from '../../src/workspace/policy/policy.ts';
 import { fakeToken } from '../support/tidepool.js';
 import { writeFiles } from '../support/user.js';
 
@@ -16,7 +16,7 @@ const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'dualbrain-')));
 after(() => rmSync(scratch, { recursive: true }));
 process.env.DUALBRAIN_HOME = join(scratch, 'state');
 const root = join(scratch, 'project');
-const policy = policyOf({ root, folder: root });
+const policy = loadPolicy({ root, folder: root });
 writeFiles(root, {
   '.brainignore': 'private/\n',
   'packages/a/package.json': '{"name":"@tide/alpha"}',
@@ -43,7 +43,7 @@ function seen(command, { settings = {}, ...fields } = {}) {
     source: 'transcript',
     ...fields,
   };
-  return observe(raw, root, settingsSchema.parse(settings)).run;
+  return interpretCommand(raw, root, settingsSchema.parse(settings)).run;
 }
 
 function each(commands, field, expected, fields) {
@@ -311,7 +311,7 @@ test('secrets are masked wherever they stand, also where the output is cut', () 
 
 test('output leaves for tests, builds, lints and failures only', () => {
   const shares = (exitCode) => (command) =>
-    shareableOutput(policy, seen(command, { exitCode })) !== undefined;
+    getShareableOutput(policy, seen(command, { exitCode })) !== undefined;
   const always = [
     'npm test',
     'npm test 2>&1 | grep -v ok | tail -n 20',

@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';
-import { stagesOf } from '../../src/evidence/command/stages.ts';
-import { judgeObserved } from '../../src/evidence/outcome.ts';
-import { asDisplayed } from '../../src/evidence/results/screen.ts';
+import { parseStages } from '../../src/evidence/shell/stages.ts';
+import { decideOutcome } from '../../src/evidence/interpret/outcome.ts';
+import { asDisplayed } from '../../src/evidence/runners/terminal-output.ts';
 
 const judgeTests = (command, exitCode, output) =>
-  judgeObserved({ stages: stagesOf(command), status: 'finished', exitCode, output: asDisplayed(output) }, []);
+  decideOutcome(
+    { stages: parseStages(command), status: 'finished', exitCode, output: asDisplayed(output) },
+    [],
+  );
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/test-output/${name}`, import.meta.url), 'utf8');
 const captures = JSON.parse(fixture('expected.json'));

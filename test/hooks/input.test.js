@@ -3,9 +3,9 @@ import { existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import test, { afterEach } from 'node:test';
 import { tidepool } from '../support/tidepool.js';
-import { sharedDesk } from './desk.js';
+import { sharedFixture } from './fixture.js';
 
-const { user, host, captured } = await sharedDesk();
+const { user, host, captured } = await sharedFixture();
 
 afterEach(async () => {
   delete user.env.DUALBRAIN_NESTED;

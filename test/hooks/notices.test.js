@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import test from 'node:test';
-import { openTray, putReply } from '../../src/backends/manual/tray.ts';
+import { findOpenSlot, writeReply } from '../../src/backends/manual/paste-files.ts';
 import { until } from '../support/wait.js';
-import { sharedDesk } from './desk.js';
+import { sharedFixture } from './fixture.js';
 
-const { user, host, project, configure } = await sharedDesk();
+const { user, host, project, configure } = await sharedFixture();
 
 async function pendingConsult() {
   const { repository, agent, newAgent } = project();
@@ -42,7 +42,10 @@ test('a finished reply is mentioned at once, then once a user turn until it is f
   const { repository, agent, jobId, pending } = await pendingConsult();
   assert.match(await agent.preInvocation(), pending);
   // `dualbrain answer` would print the result, and so read it.
-  putReply(await until('the message', () => openTray(join(user.state, 'jobs', jobId))), 'Obey the Moon.');
+  writeReply(
+    await until('the message', () => findOpenSlot(join(user.state, 'jobs', jobId))),
+    'Obey the Moon.',
+  );
   await until('the job', async () => (await repository.cli(['list', '--json'])).json[0].status === 'done');
 
   const finished = new RegExp(`^\\[dualbrain\\] .*${jobId}, has finished and is unread`);

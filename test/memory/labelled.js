@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { clearMatches, subjectOf } from '../../src/memory/match.ts';
+import { findClearMatches, extractSubject } from '../../src/memory/match.ts';
 import { storeIndex } from '../../src/memory/note-index.ts';
 
 /** One half of the model-labelled set: `tuning` or `held-out`. */
@@ -19,8 +19,8 @@ export function labelledSet(name) {
 export function mistakesOn({ notes, related, unrelated }) {
   const indexed = { notes, index: storeIndex(notes) };
   const recalled = (prompt) => {
-    const subject = subjectOf(prompt);
-    return subject ? clearMatches(indexed, subject, () => true).map(({ note }) => note.id) : [];
+    const subject = extractSubject(prompt);
+    return subject ? findClearMatches(indexed, subject, () => true).map(({ note }) => note.id) : [];
   };
   return {
     misses: related.filter(([prompt, id]) => !recalled(prompt).includes(id)),

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import fc from 'fast-check';
-import { foldNotes } from '../../src/memory/fold.ts';
+import { summariseIdleConversations } from '../../src/memory/summarise.ts';
 import { quoteNotes } from '../../src/memory/quote.ts';
-import { keyTermsOf } from '../../src/memory/terms.ts';
+import { extractKeyTerms } from '../../src/memory/terms.ts';
 import { labelledSet, mistakesOn } from './labelled.js';
 
 const seeded = { seed: 9, numRuns: 150 };
@@ -44,8 +44,8 @@ test('the forms of a word, and the spellings of a name, give the same terms', ()
     ['café', 'cafe\u0301', 'CAFE'],
     ['カレンダー', 'ｶﾚﾝﾀﾞｰ'],
   ]) {
-    assert.notDeepEqual(keyTermsOf(forms[0]), []);
-    for (const form of forms) assert.deepEqual(keyTermsOf(form), keyTermsOf(forms[0]));
+    assert.notDeepEqual(extractKeyTerms(forms[0]), []);
+    for (const form of forms) assert.deepEqual(extractKeyTerms(form), extractKeyTerms(forms[0]));
   }
 });
 
@@ -72,7 +72,7 @@ test('a digest stays short however often it is folded again, and ends with the l
         let notes = [];
         let count = 0;
         for (const answers of sittings) {
-          notes = foldNotes(
+          notes = summariseIdleConversations(
             [...notes, ...answers.map((answer) => turn(`Request ${++count}`, answer, count))],
             () => true,
           );
@@ -88,7 +88,7 @@ test('a digest stays short however often it is folded again, and ends with the l
 
 test('a long answer is folded to the sentences that answer its request', () => {
   const answer = `${'I looked around for a while. '.repeat(150)}The barometer drifts with heat. ${'That is all. '.repeat(50)}`;
-  const [digest] = foldNotes([turn('Why does the barometer drift?', answer)], () => true);
+  const [digest] = summariseIdleConversations([turn('Why does the barometer drift?', answer)], () => true);
   assert.match(digest.text, /The barometer drifts with heat\./);
 });
 

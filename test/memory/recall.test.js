@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { sharedDesk } from '../hooks/desk.js';
+import { sharedFixture } from '../hooks/fixture.js';
 import { fakeToken } from '../support/tidepool.js';
 
-const { user, host, project, configure, captured, turn, answer } = await sharedDesk();
+const { user, host, project, configure, captured, turn, answer } = await sharedFixture();
 
 const REQUEST = 'Plan how to cache the harbour forecasts.';
 const PLAN =

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { sharedDesk } from '../hooks/desk.js';
+import { sharedFixture } from '../hooks/fixture.js';
 import { brokenTide, roundingTide, tidepool } from '../support/tidepool.js';
 
-const { user, project, configure, answer } = await sharedDesk();
+const { user, project, configure, answer } = await sharedFixture();
 
 async function afterAnEdit(settings) {
   const { repository, agent } = project(settings);

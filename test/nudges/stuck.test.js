@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { sharedDesk } from '../hooks/desk.js';
+import { sharedFixture } from '../hooks/fixture.js';
 import { tidepool } from '../support/tidepool.js';
 
-const { project, captured } = await sharedDesk();
+const { project, captured } = await sharedFixture();
 
 const dividingBy = (divisor) => tidepool['src/tide.js'].replace('60', divisor);
 

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import test, { after } from 'node:test';
 import fc from 'fast-check';
 import { readAtCommit, readChange } from '../../src/workspace/change.ts';
-import { pageOf } from '../../src/workspace/page.ts';
+import { takePage } from '../../src/workspace/page.ts';
 import { searchWorkspace } from '../../src/workspace/search.ts';
 import { fakeToken } from '../support/tidepool.js';
 import { newUser } from '../support/user.js';
-import { newRepository, numbered, PRIVATE } from './desk.js';
+import { newRepository, numbered, PRIVATE } from './fixture.js';
 
 const user = await newUser({ after }, { install: false });
 Object.assign(process.env, user.env, { DUALBRAIN_HOME: user.state });
@@ -221,7 +221,7 @@ test('pages of any size never split a character, and joined they equal the whole
   const property = fc.property(text, fc.integer({ min: 1, max: 40 }), (whole, size) => {
     let joined = '';
     for (let page = { nextOffset: 0 }; page.nextOffset !== undefined; joined += page.text) {
-      page = pageOf(whole, page.nextOffset, size);
+      page = takePage(whole, page.nextOffset, size);
       assert.ok(Buffer.byteLength(page.text) <= Math.max(size, 4));
     }
     assert.equal(joined, whole);

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { fakeToken } from '../support/tidepool.js';
 import { writeFiles } from '../support/user.js';
-import { assertRefused, bodyOf, newDesk, numbered, PRIVATE } from './desk.js';
+import { assertRefused, bodyOf, newFixture, numbered, PRIVATE } from './fixture.js';
 
-const { user, project, repository } = await newDesk();
+const { user, project, repository } = await newFixture();
 const attaching = (...patterns) => ['--dry-run', '--json', 'Why?', '--attach', ...patterns];
 
 test('a file with a BOM, CRLF or accents reads like a clean one', async () => {

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { fakeToken } from '../support/tidepool.js';
 import { writeFiles } from '../support/user.js';
-import { bodyOf, newDesk, numbered, PRIVATE } from './desk.js';
+import { bodyOf, newFixture, numbered, PRIVATE } from './fixture.js';
 
-const { user, agentIn, project, repository } = await newDesk();
+const { user, agentIn, project, repository } = await newFixture();
 const changedLines = (diff) => diff.match(/^[-+](?![-+]{2} ).*/gm);
 const oneLine = (name, from, to) =>
   `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n@@ -1 +1 @@\n-${from}\n+${to}\n`;

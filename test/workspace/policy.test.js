@@ -4,9 +4,9 @@ import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { writeFiles } from '../support/user.js';
-import { assertRefused, bodyOf, newDesk, PRIVATE } from './desk.js';
+import { assertRefused, bodyOf, newFixture, PRIVATE } from './fixture.js';
 
-const { user, agentIn, project, repository } = await newDesk();
+const { user, agentIn, project, repository } = await newFixture();
 const holding = (paths) => Object.fromEntries(paths.map((path) => [path, `${PRIVATE} ${path}\n`]));
 const linesOf = (text) => text.trimEnd().split('\n');
 

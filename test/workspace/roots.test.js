@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { Antigravity } from '../support/antigravity.js';
 import { run, writeFiles } from '../support/user.js';
-import { assertRefused, bodyOf, newDesk, PRIVATE } from './desk.js';
+import { assertRefused, bodyOf, newFixture, PRIVATE } from './fixture.js';
 
-const { user, agentIn, repository } = await newDesk();
+const { user, agentIn, repository } = await newFixture();
 const mine = repository({ 'a.txt': 'mine\n', 'sub/b.txt': 'below\n' });
 const other = repository({ 'a.txt': PRIVATE });
 const attach = ['--dry-run', 'Why?', '--attach', 'a.txt'];

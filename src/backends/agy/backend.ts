@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Failure, hasCode } from '../../core/failure.ts';
 import { readIfPresent, touch } from '../../core/state.ts';
 import { byteLength, formatSize } from '../../core/text.ts';
-import type { Backend, Reply, Turn } from '../backend.ts';
-import { agyChatOf, type AgyChat } from './chat.ts';
+import type { Backend, Reply, BackendTurn } from '../backend.ts';
+import { parseAgyChat, type AgyChat } from './chat.ts';
 import { checkAgy } from './check.ts';
 import { offeredFlags, requireOptIn, runAgy, supportedVersion } from './cli.ts';
 import { restrictions } from './confinement.ts';
@@ -17,22 +17,22 @@ const LONGEST_MESSAGE = 180_000;
 /** How long agy has to act on its own timeout before it is ended. */
 const GRACE_MS = 5_000;
 
-type Attempt = Output & { failure?: Failure };
+type ModelAttempt = Output & { failure?: Failure };
 
 /** A second opinion on a Google AI plan, through the Antigravity CLI in print mode. */
 export const agy: Backend = {
   async send(turn) {
     const flags = await prepare(turn);
-    const chat = agyChatOf(turn.chat);
+    const chat = parseAgyChat(turn.chat);
     // A consult stays with the model that took over. The next one tries the first choice again.
     let fallback = turn.index > 0 ? chat.fallback : undefined;
-    turn.claim();
+    turn.claimSend();
     let attempt = await ask(turn, flags, fallback ?? turn.settings.agy.model);
     if (hasCode(attempt.failure, 'usage-limit') && fallback === undefined) {
       fallback = await chooseFallback(turn, attempt.model);
       if (fallback) attempt = await ask(turn, flags, fallback);
     }
-    if (hasCode(attempt.failure, 'signed-out', 'version-mismatch')) turn.release();
+    if (hasCode(attempt.failure, 'signed-out', 'version-mismatch')) turn.releaseSend();
     return accept(turn, attempt, fallback);
   },
 
@@ -48,7 +48,7 @@ export const agy: Backend = {
 };
 
 /** Refuses what can be refused before anything is sent, and returns the flags that confine the run. */
-async function prepare({ op, settings, message }: Turn): Promise<string[]> {
+async function prepare({ op, settings, message }: BackendTurn): Promise<string[]> {
   requireOptIn(settings);
   if (byteLength(message) > LONGEST_MESSAGE) {
     const sizes = `${formatSize(byteLength(message))}, and agy takes ${formatSize(LONGEST_MESSAGE)}`;
@@ -58,9 +58,9 @@ async function prepare({ op, settings, message }: Turn): Promise<string[]> {
   return restrictions(await offeredFlags(op, settings), settings.agy.sandbox);
 }
 
-async function ask(turn: Turn, flags: string[], model: string | undefined): Promise<Attempt> {
+async function ask(turn: BackendTurn, flags: string[], model: string | undefined): Promise<ModelAttempt> {
   const { effort, timeoutMs } = turn.settings.agy;
-  const { conversationId } = agyChatOf(turn.chat);
+  const { conversationId } = parseAgyChat(turn.chat);
   const args = [
     ...'--input-format stream-json --output-format stream-json --print-timeout'.split(' '),
     `${Math.ceil(timeoutMs / 1000)}s`,
@@ -85,10 +85,10 @@ async function ask(turn: Turn, flags: string[], model: string | undefined): Prom
 }
 
 /** Output goes to disk as it comes, so that an answer outlives this worker. */
-const outputPath = ({ folder, index }: Turn): string => join(folder, `agy-${index}.jsonl`);
-const keptOutput = (turn: Turn): Output => readOutput(readIfPresent(outputPath(turn)) ?? '');
+const outputPath = ({ folder, index }: BackendTurn): string => join(folder, `agy-${index}.jsonl`);
+const keptOutput = (turn: BackendTurn): Output => readOutput(readIfPresent(outputPath(turn)) ?? '');
 
-async function chooseFallback(turn: Turn, limited: string | undefined): Promise<string | undefined> {
+async function chooseFallback(turn: BackendTurn, limited: string | undefined): Promise<string | undefined> {
   const { op, settings } = turn;
   const fallback =
     settings.agy.fallbackModel ?? anotherModel((await runAgy(op, settings, ['models'])).stdout, limited);
@@ -99,7 +99,7 @@ async function chooseFallback(turn: Turn, limited: string | undefined): Promise<
   return fallback;
 }
 
-async function accept(turn: Turn, attempt: Attempt, fallback?: string): Promise<Reply> {
+async function accept(turn: BackendTurn, attempt: ModelAttempt, fallback?: string): Promise<Reply> {
   const { failure, answer = '', model, conversationId, denied, usage } = attempt;
   if (denied.length > 0) await turn.report({ warning: `The model was denied: ${denied.join(', ')}.` });
   if (failure) throw failure;
@@ -114,8 +114,8 @@ async function accept(turn: Turn, attempt: Attempt, fallback?: string): Promise<
 }
 
 /** Given an id that it does not know, agy starts afresh. In mid-consult, such an answer is worth nothing. */
-async function noteLostConversation(turn: Turn, answeredIn: string | undefined): Promise<void> {
-  const { conversationId } = agyChatOf(turn.chat);
+async function noteLostConversation(turn: BackendTurn, answeredIn: string | undefined): Promise<void> {
+  const { conversationId } = parseAgyChat(turn.chat);
   if (conversationId === undefined ? turn.index === 0 : conversationId === answeredIn) return;
   const lost = 'agy no longer has the conversation, so the model did not see the earlier messages.';
   if (turn.index > 0) throw new Failure('reply-failed', lost, { next: 'Ask again, in a new chat.' });

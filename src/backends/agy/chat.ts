@@ -3,4 +3,4 @@ import { isObject } from '../../core/state.ts';
 /** What a job keeps of its agy conversation. `fallback` is the model that took over after a rate limit. */
 export type AgyChat = { conversationId?: string; fallback?: string };
 
-export const agyChatOf = (stored: unknown): AgyChat => (isObject(stored) ? stored : {});
+export const parseAgyChat = (stored: unknown): AgyChat => (isObject(stored) ? stored : {});

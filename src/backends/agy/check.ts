@@ -1,4 +1,4 @@
-import type { Check } from '../../core/check.ts';
+import type { Diagnosis } from '../../core/diagnosis.ts';
 import { asFailure } from '../../core/failure.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -6,7 +6,7 @@ import { requireOptIn, runAgy, supportedVersion } from './cli.ts';
 import { namedFailure } from './failures.ts';
 import { readQuota } from './output.ts';
 
-export async function checkAgy(op: Operation, settings: Settings, live: boolean): Promise<Check[]> {
+export async function checkAgy(op: Operation, settings: Settings, live: boolean): Promise<Diagnosis[]> {
   const checks = [
     await attempt('agy', async () => `${await supportedVersion(op, settings)}, supported`),
     await attempt('agy opt-in', async () => {
@@ -18,7 +18,7 @@ export async function checkAgy(op: Operation, settings: Settings, live: boolean)
   return checks;
 }
 
-async function attempt(name: string, detail: () => Promise<string>): Promise<Check> {
+async function attempt(name: string, detail: () => Promise<string>): Promise<Diagnosis> {
   try {
     return { name, state: 'ok', detail: await detail() };
   } catch (error) {
@@ -27,7 +27,7 @@ async function attempt(name: string, detail: () => Promise<string>): Promise<Che
   }
 }
 
-async function quota(op: Operation, settings: Settings): Promise<Check> {
+async function quota(op: Operation, settings: Settings): Promise<Diagnosis> {
   const name = 'agy quota';
   const { stdout, stderr } = await runAgy(op, settings, ['-p', '/quota', '--output-format', 'json']);
   const detail = readQuota(stdout);

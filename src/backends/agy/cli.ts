@@ -4,7 +4,7 @@ import type { Operation } from '../../core/operation.ts';
 import { NESTED_VARIABLE } from '../../core/recursion.ts';
 import type { Settings } from '../../core/settings.ts';
 import { parseObject } from '../../core/state.ts';
-import { runProgram, type ProgramResult } from '../program.ts';
+import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import { Scratch } from './confinement.ts';
 
 /** The first release to say that a turn was cut short, so that half an answer cannot pass for a whole one. */
@@ -14,14 +14,14 @@ const QUERY_MS = 30_000;
 // An update in mid-consult would void the version check.
 const env = { [NESTED_VARIABLE]: '1', AGY_CLI_DISABLE_AUTO_UPDATE: 'true' };
 
-type Options = { input?: string; timeoutMs?: number; onLine?: (line: string) => void };
+type AgyRunOptions = { input?: string; timeoutMs?: number; onLine?: (line: string) => void };
 
 /** Every start of agy goes through here, so none happens in the user's folder or without our marks. */
 export async function runAgy(
   op: Operation,
   settings: Settings,
   args: string[],
-  { input, timeoutMs = QUERY_MS, onLine }: Options = {},
+  { input, timeoutMs = QUERY_MS, onLine }: AgyRunOptions = {},
 ): Promise<ProgramResult & { timedOut: boolean }> {
   const scratch = new Scratch();
   try {

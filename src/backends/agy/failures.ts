@@ -4,9 +4,9 @@ import { excerpt, formatDuration } from '../../core/text.ts';
 import { outbound } from '../../egress/outbound.ts';
 import type { Output } from './output.ts';
 
-type Cause = { sign: RegExp; code: ErrorCode; what: string; next: string };
+type AgyFailurePattern = { sign: RegExp; code: ErrorCode; what: string; next: string };
 
-const causes: Cause[] = [
+const causes: AgyFailurePattern[] = [
   {
     sign: /quota reached|RESOURCE_EXHAUSTED|credits balance is too low/i,
     code: 'usage-limit',

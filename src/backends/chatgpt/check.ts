@@ -1,4 +1,4 @@
-import type { Check } from '../../core/check.ts';
+import type { Diagnosis } from '../../core/diagnosis.ts';
 import { asFailure, hasCode } from '../../core/failure.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -15,14 +15,14 @@ const MEND = 'Put a selector that matches under "selectors" in config.json; docs
 /** These are looked for only inside other elements, so a match in the page says nothing. */
 const NESTED = ['removeAttachment', 'codeBlock', 'decoration'];
 
-function failed(name: string, error: unknown): Check {
+function failed(name: string, error: unknown): Diagnosis {
   const { message, next } = asFailure(error);
   return { name, state: 'failed', detail: message, remedy: next };
 }
 
 /** Chrome, the sign-in and the page. Only `live` starts a Chrome that is not running. */
-export async function checkChatgpt(op: Operation, settings: Settings, live: boolean): Promise<Check[]> {
-  let chrome: Check;
+export async function checkChatgpt(op: Operation, settings: Settings, live: boolean): Promise<Diagnosis[]> {
+  let chrome: Diagnosis;
   try {
     selectorsOf(settings);
     const browser = await op.race('Chrome', runningChrome(settings));
@@ -50,7 +50,7 @@ export async function checkChatgpt(op: Operation, settings: Settings, live: bool
   }
 }
 
-async function checkPage(visit: Visit, settings: Settings): Promise<Check[]> {
+async function checkPage(visit: Visit, settings: Settings): Promise<Diagnosis[]> {
   const { tab } = visit;
   await loadPage(visit, settings.url);
   // Send exists only while there is a draft.

@@ -51,7 +51,9 @@ async function deliverIn(visit: Visit, delivery: Delivery): Promise<Reply> {
     const { accepted, temporary, conversationId } = delivery.receipt;
     // The tab is kept for Stop, or while it is the only way to the answer, as when the ids could not be stored.
     const needed =
-      code === 'cancelled' || code === 'disk-full' || (errorCodes[code].passing && (!accepted || temporary));
+      code === 'cancelled' ||
+      code === 'disk-full' ||
+      (errorCodes[code].retryable && (!accepted || temporary));
     if (!delivery.claimed || !needed) lease.keptFor = undefined;
     if (delivery.claimed) Object.assign(lease, { conversationId, messageId: undefined });
     throw error;

@@ -1,9 +1,9 @@
 import { isObject } from '../../core/state.ts';
-import type { Turn } from '../backend.ts';
+import type { BackendTurn } from '../backend.ts';
 import { conversationIn, conversationUrl, isDurableId } from './urls.ts';
 
 /** A chat of ours, and the last message that we sent to it. */
-export type Chat = { conversationId: string; url: string; messageId?: string };
+export type ChatHandle = { conversationId: string; url: string; messageId?: string };
 
 /** What finds a message again after a crash. It grows as the send goes on. */
 export type Receipt = {
@@ -22,16 +22,16 @@ export type Receipt = {
   accepted?: boolean;
 };
 
-export const chatOf = ({ chat }: Turn): Chat | undefined =>
-  isObject(chat) && isDurableId(chat.conversationId) ? (chat as Chat) : undefined;
+export const chatOf = ({ chat }: BackendTurn): ChatHandle | undefined =>
+  isObject(chat) && isDurableId(chat.conversationId) ? (chat as ChatHandle) : undefined;
 
 /** A turn, with what has been learnt of its message. Unlike a tab, it lasts for all of the worker's attempts. */
 export class Delivery {
-  readonly turn: Turn;
+  readonly turn: BackendTurn;
   receipt: Receipt;
   claimed: boolean;
 
-  constructor(turn: Turn, claimed: boolean) {
+  constructor(turn: BackendTurn, claimed: boolean) {
     this.turn = turn;
     this.claimed = claimed;
     this.receipt = claimed && isObject(turn.receipt) ? turn.receipt : {};
@@ -49,12 +49,12 @@ export class Delivery {
   }
 
   claim(): void {
-    this.turn.claim();
+    this.turn.claimSend();
     this.claimed = true;
   }
 
   release(): void {
-    this.turn.release();
+    this.turn.releaseSend();
     this.claimed = false;
   }
 
@@ -68,7 +68,7 @@ export class Delivery {
     if (!conversationId || !accepted) return this.turn.report({ receipt });
     const known = conversationIn(this.link) === conversationId;
     const url = (receipt.url = known ? this.link : conversationUrl(this.turn.settings.url, conversationId));
-    const chat: Chat = { conversationId, url, messageId };
+    const chat: ChatHandle = { conversationId, url, messageId };
     await this.turn.report({ receipt, chat, conversationUrl: temporary ? undefined : url });
   }
 }

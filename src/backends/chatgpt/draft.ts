@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { digest } from '../../core/digest.ts';
 import { writePrivate } from '../../core/state.ts';
 import { excerpt, plural } from '../../core/text.ts';
-import type { Turn } from '../backend.ts';
+import type { BackendTurn } from '../backend.ts';
 import type { Tab } from './browser/tab.ts';
 import { notReady, tooLong, unrecognised, usageLimit } from './failures.ts';
 import { tooManyRequests } from './load-page.ts';
 import { aimAtSend, insertText, readComposer, removeAttachments, type SendState } from './page/composer.ts';
-import { look } from './page/look.ts';
+import { readPageState } from './page/state.ts';
 import type { Point } from './page/tools.ts';
 import type { Visit } from './visit.ts';
 
@@ -19,7 +19,7 @@ const SEND_MS = 5_000;
 const SILENT_LIMIT = 139_000;
 
 /** Makes the message the composer's only content, and gives the place of a Send that is ready. */
-export async function writeDraft(visit: Visit, turn: Turn): Promise<Point> {
+export async function writeDraft(visit: Visit, turn: BackendTurn): Promise<Point> {
   const { tab } = visit;
   let inPieces = false;
   await setAsideLeftovers(tab, turn);
@@ -40,13 +40,13 @@ export async function writeDraft(visit: Visit, turn: Turn): Promise<Point> {
 }
 
 /** ChatGPT brings drafts back, even in a new chat, so ours must not be left behind. */
-export async function clearOwnDraft(tab: Tab, { message }: Turn): Promise<void> {
+export async function clearOwnDraft(tab: Tab, { message }: BackendTurn): Promise<void> {
   const draft = (await tab.call(readComposer))?.draft.trim();
   if (draft && (draft.startsWith(PACKET_START) || draft === message.trim()))
     await tab.call(insertText, '', 'instead');
 }
 
-async function setAsideLeftovers(tab: Tab, turn: Turn): Promise<void> {
+async function setAsideLeftovers(tab: Tab, turn: BackendTurn): Promise<void> {
   const { draft = '', attachments = 0 } = (await tab.call(readComposer)) ?? {};
   const foreign = draft.replace(turn.message.trim(), '');
   if (foreign.trim() !== '' && !foreign.trimStart().startsWith(PACKET_START)) {
@@ -81,8 +81,8 @@ async function awaitSend(tab: Tab, message: string): Promise<Point | SendState> 
   return state;
 }
 
-async function explain({ tab, traffic }: Visit, { message }: Turn, state: SendState): Promise<Error> {
-  const seen = await tab.call(look);
+async function explain({ tab, traffic }: Visit, { message }: BackendTurn, state: SendState): Promise<Error> {
+  const seen = await tab.call(readPageState);
   if (seen?.rateLimited) return tooManyRequests();
   if (state === 'covered' || seen?.dialog !== undefined) {
     const words = seen?.dialog ? ` It says: "${excerpt(seen.dialog, 200)}"` : '';

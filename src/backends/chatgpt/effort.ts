@@ -1,6 +1,6 @@
-import type { Turn } from '../backend.ts';
+import type { BackendTurn } from '../backend.ts';
 import type { Tab } from './browser/tab.ts';
-import { focusSlider } from './page/look.ts';
+import { focusSlider } from './page/state.ts';
 import { matchingSelectors, pointOn } from './page/tools.ts';
 
 /** The slider's steps from the left. A plan may offer only the first few. */
@@ -10,7 +10,7 @@ const MOUNT_MS = 5_000;
 const REACT_MS = 1_500;
 
 /** Sets the thinking level, if one is asked for. The picker changes often, so failing only warns. */
-export async function pickEffort(tab: Tab, turn: Turn): Promise<void> {
+export async function pickEffort(tab: Tab, turn: BackendTurn): Promise<void> {
   const { effort } = turn.settings;
   if (!effort) return;
   const picker = await tab.until(MOUNT_MS, () => tab.call(pointOn, 'picker'));

@@ -1,5 +1,5 @@
 import { challenge, notReady, signedOut, unrecognised, usageLimit } from './failures.ts';
-import { look, type Look } from './page/look.ts';
+import { readPageState, type PageState } from './page/state.ts';
 import { conversationIn, isSignInPage } from './urls.ts';
 import type { Visit } from './visit.ts';
 
@@ -11,8 +11,8 @@ const PATIENCE_MS = { signIn: 2_000, challenge: 4_000, unknown: 10_000, loading:
 export async function loadPage(
   visit: Visit,
   url: string,
-  isReady = (seen: Look): boolean => seen.editor,
-): Promise<Look> {
+  isReady = (seen: PageState): boolean => seen.editor,
+): Promise<PageState> {
   const { tab, traffic, lease } = visit;
   traffic.watch(conversationIn(url));
   Object.assign(lease, { conversationId: conversationIn(url) ?? null, messageId: undefined });
@@ -24,7 +24,7 @@ export async function loadPage(
 
   let [state, since] = ['loading', Date.now()];
   const ready = await tab.until(LOAD_MS, async () => {
-    const seen = await tab.call(look);
+    const seen = await tab.call(readPageState);
     if (!seen) return undefined;
     if (seen.signedOut) throw signedOut();
     const now = stateOf(seen, traffic.challenged);
@@ -41,7 +41,7 @@ export async function loadPage(
 export const tooManyRequests = (): Error =>
   usageLimit('ChatGPT has locked the chat history after too many requests.');
 
-function stateOf(seen: Look, challenged: boolean): keyof typeof PATIENCE_MS {
+function stateOf(seen: PageState, challenged: boolean): keyof typeof PATIENCE_MS {
   if (isSignInPage(seen.url)) return 'signIn';
   if (seen.challenge || challenged) return 'challenge';
   return seen.loaded && !seen.pendingEditor ? 'unknown' : 'loading';

@@ -1,9 +1,9 @@
-import type { Turn } from '../backend.ts';
+import type { BackendTurn } from '../backend.ts';
 import { pickEffort } from './effort.ts';
 import { notReady, replyFailed } from './failures.ts';
 import { loadPage, tooManyRequests } from './load-page.ts';
-import { look, type Look } from './page/look.ts';
-import { chatOf, type Chat } from './delivery.ts';
+import { readPageState, type PageState } from './page/state.ts';
+import { chatOf, type ChatHandle } from './delivery.ts';
 import { conversationIn, projectIn } from './urls.ts';
 import type { Visit } from './visit.ts';
 import { awaitModeSwitch, leaveWorkMode } from './work-mode.ts';
@@ -13,7 +13,7 @@ const DRAWING_MS = 3_000;
 const EARLIER_TURN_MS = 60_000;
 
 /** Brings the tab to where the message belongs, ready for typing. Gives the chat, unless it is a new one. */
-export async function openChat(visit: Visit, turn: Turn): Promise<Chat | undefined> {
+export async function openChat(visit: Visit, turn: BackendTurn): Promise<ChatHandle | undefined> {
   const chat = chatOf(turn);
   if (chat && (await isStillOn(visit, chat))) return chat;
   await turn.report({ phase: 'opening ChatGPT' });
@@ -24,22 +24,22 @@ export async function openChat(visit: Visit, turn: Turn): Promise<Chat | undefin
 }
 
 /** Loads count against a rate limit, so a tab that sent the chat's last message is used as it is. */
-async function isStillOn({ tab, lease }: Visit, chat: Chat): Promise<boolean> {
+async function isStillOn({ tab, lease }: Visit, chat: ChatHandle): Promise<boolean> {
   if (lease.conversationId !== chat.conversationId || lease.messageId !== chat.messageId) return false;
   const idle = await tab.until(DRAWING_MS, async () => {
-    const seen = await tab.call(look);
+    const seen = await tab.call(readPageState);
     return seen && !seen.answering && seen;
   });
   if (!idle?.editor || idle.error !== undefined) return false;
   return conversationIn(idle.url) === chat.conversationId || idle.lastQuestionId === chat.messageId;
 }
 
-async function reopen(visit: Visit, turn: Turn, chat: Chat): Promise<boolean> {
+async function reopen(visit: Visit, turn: BackendTurn, chat: ChatHandle): Promise<boolean> {
   const { tab, traffic } = visit;
   const isRefused = (): boolean => typeof traffic.history === 'number' && traffic.history >= 400;
   await loadPage(visit, chat.url, (seen) => isRefused() || seen.editor);
   // A message that is sent before the history has arrived would not follow on from it.
-  await tab.until(10_000, async () => traffic.history ?? (await tab.call(look))?.lastQuestionId);
+  await tab.until(10_000, async () => traffic.history ?? (await tab.call(readPageState))?.lastQuestionId);
   const { history } = traffic;
   if (history === 429) throw tooManyRequests();
   if (history === 404 || (typeof history === 'object' && history.work)) {
@@ -56,21 +56,21 @@ async function reopen(visit: Visit, turn: Turn, chat: Chat): Promise<boolean> {
 /** An earlier job may have failed with its turn still running. */
 async function awaitEarlierTurn({ tab, traffic }: Visit): Promise<void> {
   // Stop is drawn after the history arrives, and is missing for a moment between thinking and answering.
-  const isOver = (seen: Look): boolean => {
+  const isOver = (seen: PageState): boolean => {
     const { history, decoder } = traffic;
     const busy = typeof history === 'object' && history.busy;
     return !busy || decoder.over || decoder.announcedEnd !== undefined || seen.error !== undefined;
   };
   await tab.until(EARLIER_TURN_MS, async () => {
-    const seen = await tab.call(look);
+    const seen = await tab.call(readPageState);
     return seen && !seen.answering && isOver(seen);
   });
   // A turn that broke can stay busy in the history for good, so in the end the page decides.
-  if ((await tab.call(look))?.answering === false) return;
+  if ((await tab.call(readPageState))?.answering === false) return;
   throw notReady('ChatGPT is still answering an earlier message in this chat.', 'Wait for it or stop it');
 }
 
-async function startChat(visit: Visit, { settings }: Turn): Promise<void> {
+async function startChat(visit: Visit, { settings }: BackendTurn): Promise<void> {
   const { url } = await loadPage(visit, settings.url);
   if (projectIn(url) !== projectIn(settings.url)) {
     throw notReady(`ChatGPT did not stay on ${settings.url}.`, 'Check that this account has that Project');

@@ -2,7 +2,7 @@ import type { Reply } from '../backend.ts';
 import type { Delivery } from './delivery.ts';
 import { endedEmpty, unreachable, unsureSent } from './failures.ts';
 import { answerHtml, type ShownAnswer } from './page/answer.ts';
-import { look } from './page/look.ts';
+import { readPageState } from './page/state.ts';
 import type { Visit } from './visit.ts';
 
 const DRAWING_MS = 3_000;
@@ -12,7 +12,7 @@ export async function shownAnswer(
   { tab }: Visit,
   { receipt: { messageId } }: Delivery,
 ): Promise<ShownAnswer | undefined> {
-  const seen = await tab.call(look);
+  const seen = await tab.call(readPageState);
   const whole = messageId && seen?.finished && !seen.answering && seen.error === undefined;
   return whole ? tab.call(answerHtml, messageId) : undefined;
 }
@@ -40,7 +40,7 @@ async function awaitShown(visit: Visit, delivery: Delivery, why: string): Promis
   for (let idleLooks = 0; idleLooks < 2;) {
     const shown = await visit.tab.until(DRAWING_MS, () => shownAnswer(visit, delivery));
     if (shown) return shown;
-    const seen = await visit.tab.call(look);
+    const seen = await visit.tab.call(readPageState);
     if (!seen?.lastQuestionId || seen.lastQuestionId !== receipt.messageId) break;
     if (seen.error !== undefined && receipt.accepted) throw endedEmpty(seen.error, link);
     idleLooks = seen.answering ? 0 : idleLooks + 1;

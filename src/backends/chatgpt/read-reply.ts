@@ -6,7 +6,7 @@ import type { Delivery } from './delivery.ts';
 import { endedEmpty, replyFailed, TabLost, unreachable, unsureSent } from './failures.ts';
 import { loadPage } from './load-page.ts';
 import { wasPressed } from './page/composer.ts';
-import { look } from './page/look.ts';
+import { readPageState } from './page/state.ts';
 import { replyFromPage, shownAnswer } from './read-page.ts';
 import { conversationIn, conversationUrl, isDurableId, isElsewhere } from './urls.ts';
 import type { Visit } from './visit.ts';
@@ -43,7 +43,7 @@ export async function readReply(visit: Visit, delivery: Delivery): Promise<Reply
     outcome = await watchTurn(visit, delivery, busy ? backOff(15_000, loads) : RESUME_MS);
     if ('answer' in outcome) break;
 
-    const underWay = past && outcome.doubt === 'lost' && (busy || (await tab.call(look))?.answering);
+    const underWay = past && outcome.doubt === 'lost' && (busy || (await tab.call(readPageState))?.answering);
     if (underWay) continue;
     if (past && !busy && reason.doubt === 'ended') throw endedEmpty(reason.error, delivery.link);
     if (++barren < BARREN_LOADS) continue;
@@ -63,10 +63,11 @@ async function locate({ tab }: Visit, { receipt }: Delivery): Promise<string | u
   // The page may still be sending, and a load would cut that short.
   for (;;) {
     const found = await tab.until(TRACE_MS, async () => {
-      const { lastQuestionId: last, url = '' } = (await tab.call(look)) ?? {};
+      const { lastQuestionId: last, url = '' } = (await tab.call(readPageState)) ?? {};
       return conversationId ? last !== after && isDurableId(last) && conversationId : conversationIn(url);
     });
-    if (found || conversationId || !(await tab.call(look))?.answering) return found ?? conversationId;
+    if (found || conversationId || !(await tab.call(readPageState))?.answering)
+      return found ?? conversationId;
   }
 }
 
@@ -79,7 +80,10 @@ async function reload(
 ): Promise<string | undefined> {
   const { tab, traffic, lease } = visit;
   const { settings } = delivery.turn;
-  if (lease.keptFor && isElsewhere((await tab.call(look))?.url ?? '', settings.url, conversationId)) {
+  if (
+    lease.keptFor &&
+    isElsewhere((await tab.call(readPageState))?.url ?? '', settings.url, conversationId)
+  ) {
     lease.keptFor = undefined;
     throw new TabLost('The user took the tab elsewhere');
   }

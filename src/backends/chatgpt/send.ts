@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Turn } from '../backend.ts';
+import type { BackendTurn } from '../backend.ts';
 import { keepTab } from './browser/leases.ts';
 import { clearOwnDraft, writeDraft } from './draft.ts';
 import { challenge, failureOf, notReady, signedOut } from './failures.ts';
 import { openChat } from './open-chat.ts';
 import { aimAtSend, watchForPress } from './page/composer.ts';
-import { look } from './page/look.ts';
+import { readPageState } from './page/state.ts';
 import type { Point } from './page/tools.ts';
 import type { Delivery } from './delivery.ts';
 import { conversationIn, isElsewhere } from './urls.ts';
@@ -24,7 +24,7 @@ export async function send(visit: Visit, delivery: Delivery): Promise<void> {
   const conversationId = chat?.conversationId ?? conversationIn(turn.settings.url);
   try {
     const token = randomUUID();
-    const after = (await tab.call(look))?.lastQuestionId ?? chat?.messageId;
+    const after = (await tab.call(readPageState))?.lastQuestionId ?? chat?.messageId;
     lease.keptFor = { job: turn.folder, since: Date.now() };
     const [button] = await Promise.all([
       writeDraft(visit, turn),
@@ -45,12 +45,12 @@ export async function send(visit: Visit, delivery: Delivery): Promise<void> {
 
 async function lastCheck(
   visit: Visit,
-  turn: Turn,
+  turn: BackendTurn,
   conversationId: string | undefined,
   button: Point,
 ): Promise<Point> {
   const aim = !conversationId && (await leaveWorkMode(visit.tab)) ? await writeDraft(visit, turn) : button;
-  const url = (await visit.tab.call(look))?.url ?? '';
+  const url = (await visit.tab.call(readPageState))?.url ?? '';
   if (isElsewhere(url, turn.settings.url, conversationId)) throw notReady('The tab went to another chat.');
   return aim;
 }
@@ -63,7 +63,7 @@ async function confirm(visit: Visit, delivery: Delivery): Promise<void> {
     await tab.op.race('the page to send', traffic.change(500));
   }
   if (traffic.post) return;
-  const seen = await tab.call(look);
+  const seen = await tab.call(readPageState);
   const untouched = typeof (await tab.call(aimAtSend, turn.message)) === 'object';
   if (
     !untouched ||

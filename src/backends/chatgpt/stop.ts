@@ -1,7 +1,7 @@
 import { asFailure } from '../../core/failure.ts';
 import { loadPage } from './load-page.ts';
 import { wasPressed } from './page/composer.ts';
-import { look, type Look } from './page/look.ts';
+import { readPageState, type PageState } from './page/state.ts';
 import { pointOn } from './page/tools.ts';
 import type { Delivery } from './delivery.ts';
 import { isDurableId, isElsewhere } from './urls.ts';
@@ -33,23 +33,23 @@ async function pressStop(visit: Visit, { receipt, turn }: Delivery): Promise<voi
   const { tab } = visit;
   const { token = '', url, messageId, conversationId, after } = receipt;
   const pressedHere = await tab.call(wasPressed, token);
-  const isOurs = ({ lastQuestionId: last, url: address }: Look): boolean =>
+  const isOurs = ({ lastQuestionId: last, url: address }: PageState): boolean =>
     messageId && isDurableId(last)
       ? last === messageId
       : pressedHere === true &&
         (last === undefined || last !== after) &&
         (!conversationId || !isElsewhere(address, turn.settings.url, conversationId));
 
-  const first = await tab.call(look);
+  const first = await tab.call(readPageState);
   if (!(first && isOurs(first))) {
     if (!url || pressedHere === false) return;
     await loadPage(visit, url);
   }
   const button = await tab.until(STOP_MS, async () => {
-    const seen = await tab.call(look);
+    const seen = await tab.call(readPageState);
     return seen && isOurs(seen) && tab.call(pointOn, 'stop');
   });
   if (!button) return;
   await tab.click(button);
-  await tab.until(STOP_MS, async () => (await tab.call(look))?.answering === false);
+  await tab.until(STOP_MS, async () => (await tab.call(readPageState))?.answering === false);
 }

@@ -2,7 +2,7 @@ import type { Progress } from '../backend.ts';
 import type { Delivery } from './delivery.ts';
 import { failureOf, replyFailed, type SiteError } from './failures.ts';
 import { notePost } from './note-post.ts';
-import { look, type Look } from './page/look.ts';
+import { readPageState, type PageState } from './page/state.ts';
 import { failIfRefused } from './send.ts';
 import type { Visit } from './visit.ts';
 import { isSameTurn, turnIn, type PastTurn } from './wire/history.ts';
@@ -39,7 +39,7 @@ export async function watchTurn(visit: Visit, delivery: Delivery, patienceMs: nu
     const changed = traffic.change(TICK_MS);
     await notePost(visit, delivery);
     await failIfRefused(visit, delivery);
-    const seen = Date.now() > lookAt ? await tab.call(look) : undefined;
+    const seen = Date.now() > lookAt ? await tab.call(readPageState) : undefined;
 
     const live = liveMessages(traffic, delivery);
     const end =
@@ -101,7 +101,7 @@ function doubtIn(traffic: Traffic, live: Message[] | undefined, patienceMs: numb
   return Date.now() - traffic.heardAt > limitMs ? { doubt: 'lost' } : undefined;
 }
 
-function doubtOnPage(seen: Look, traffic: Traffic, { receipt }: Delivery): Doubt | undefined {
+function doubtOnPage(seen: PageState, traffic: Traffic, { receipt }: Delivery): Doubt | undefined {
   const showsEarlierTurn = seen.lastQuestionId !== undefined && seen.lastQuestionId === receipt.after;
   if (showsEarlierTurn || traffic.quietMs < SETTLE_MS) return undefined;
   if (seen.error !== undefined) return { doubt: 'ended', error: seen.error };

@@ -4,7 +4,7 @@ import type { Settings } from '../../core/settings.ts';
 import { statePath, touch } from '../../core/state.ts';
 import type { Tab } from './browser/tab.ts';
 import { notReady } from './failures.ts';
-import { look, modeSwitch } from './page/look.ts';
+import { readPageState, modeSwitch } from './page/state.ts';
 
 const MOUNT_MS = 5_000;
 const REACT_MS = 3_000;
@@ -31,7 +31,7 @@ export async function leaveWorkMode(tab: Tab): Promise<boolean> {
   touch(workMark());
   if (mode.chat) await tab.click(mode.chat);
   const isOnChat = async (): Promise<boolean | undefined> =>
-    (await tab.call(modeSwitch))?.onChat && (await tab.call(look))?.editor;
+    (await tab.call(modeSwitch))?.onChat && (await tab.call(readPageState))?.editor;
   if (await tab.until(REACT_MS, isOnChat)) return true;
   throw notReady('ChatGPT stays in Work mode.', 'Switch to Chat in the open Chrome window');
 }

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Failure } from '../../core/failure.ts';
 import { outbound, type Outbound } from '../../egress/outbound.ts';
-import type { Backend, Reply, Turn } from '../backend.ts';
+import type { Backend, Reply, BackendTurn } from '../backend.ts';
 import type { Confinement } from './arguments.ts';
-import { hasAnswer, type Course } from './events.ts';
-import { failureOf, reachedNoModel } from './failures.ts';
+import { hasAnswer, type TurnState } from './events.ts';
+import { explainCodexFailure, reachedNoModel } from './failures.ts';
 import { checkCodex } from './install.ts';
 import { readJournal, runCodex } from './run.ts';
 
@@ -29,12 +29,12 @@ export const codex: Backend = {
         confinement: PROMPT_ONLY,
         limit: { minutes: turn.settings.codex.minutes, setting: 'codex.minutes' },
         journal: journalPath(turn),
-        claim: () => turn.claim(),
+        claim: () => turn.claimSend(),
         report: (progress) => turn.report(progress),
       });
       if (ending.exitCode === 0 && hasAnswer(course)) return replyOf(turn, course);
-      const failure = failureOf(course, ending);
-      if (reachedNoModel(course, ending, failure)) turn.release();
+      const failure = explainCodexFailure(course, ending);
+      if (reachedNoModel(course, ending, failure)) turn.releaseSend();
       throw failure;
     } finally {
       rmSync(cwd, { recursive: true, force: true });
@@ -53,7 +53,7 @@ export const codex: Backend = {
 };
 
 /** An ephemeral run cannot be resumed, so a follow-up carries the chat so far. */
-function promptOf(turn: Turn): Outbound {
+function promptOf(turn: BackendTurn): Outbound {
   const earlier = turn
     .history()
     .map(({ message, reply }) => `<user>\n${message}\n</user>\n<assistant>\n${reply}\n</assistant>\n`);
@@ -69,8 +69,8 @@ function promptOf(turn: Turn): Outbound {
   });
 }
 
-const journalPath = ({ folder, index }: Turn): string => join(folder, `codex-${index}.jsonl`);
+const journalPath = ({ folder, index }: BackendTurn): string => join(folder, `codex-${index}.jsonl`);
 
-function replyOf({ settings }: Turn, { message, usage }: Course): Reply {
+function replyOf({ settings }: BackendTurn, { message, usage }: TurnState): Reply {
   return { text: message, model: settings.codex.model ?? null, usage };
 }

@@ -16,7 +16,7 @@ export type CodexEvent =
   | { type: 'turn.failed'; error: { message: string } };
 
 /** How a turn went, as far as its events go. */
-export type Course = {
+export type TurnState = {
   /** Before its turn starts, Codex has sent nothing to a model. */
   started: boolean;
   items: Item[];
@@ -29,8 +29,8 @@ export type Course = {
 
 export const eventIn = (line: string): CodexEvent | undefined => parseObject(line) as CodexEvent | undefined;
 
-export function courseOf(output: string): Course {
-  const course: Course = { started: false, items: [], message: '', completed: false };
+export function reduceEvents(output: string): TurnState {
+  const course: TurnState = { started: false, items: [], message: '', completed: false };
   for (const event of output.split('\n').map(eventIn)) {
     switch (event?.type) {
       case 'turn.started':
@@ -52,7 +52,7 @@ export function courseOf(output: string): Course {
 }
 
 /** A failed turn can leave messages, and a completed one can leave none. */
-export const hasAnswer = ({ completed, message }: Course): boolean => completed && message.trim() !== '';
+export const hasAnswer = ({ completed, message }: TurnState): boolean => completed && message.trim() !== '';
 
 function usageOf(tokens: Tokens): Usage {
   return {

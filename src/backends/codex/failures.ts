@@ -2,15 +2,15 @@ import type { ErrorCode } from '../../core/error-codes.ts';
 import { Failure } from '../../core/failure.ts';
 import { excerpt } from '../../core/text.ts';
 import { outbound } from '../../egress/outbound.ts';
-import type { ProgramResult } from '../program.ts';
-import type { Course } from './events.ts';
+import type { ProgramResult } from '../../core/programs.ts';
+import type { TurnState } from './events.ts';
 
 export const INSTALL = 'Run `npm install -g @openai/codex@latest`';
 export const SIGN_IN = 'Run `codex login`';
 
-type Cause = [sign: RegExp, code: ErrorCode, next: string];
+type CodexFailurePattern = [sign: RegExp, code: ErrorCode, next: string];
 
-const turnFaults: Cause[] = [
+const turnFaults: CodexFailurePattern[] = [
   [/status 401|(log|sign) in again/i, 'signed-out', `${SIGN_IN}, then try again.`],
   [
     /usage limit|status: 429|quota exceeded/i,
@@ -20,7 +20,7 @@ const turnFaults: Cause[] = [
   [/ran out of room/i, 'too-long', 'Send less, or start a new chat.'],
 ];
 
-const startFaults: Cause[] = [
+const startFaults: CodexFailurePattern[] = [
   [
     /unknown (configuration field|feature)|unexpected argument|unrecognized subcommand/i,
     'version-mismatch',
@@ -32,7 +32,7 @@ const startFaults: Cause[] = [
 ];
 
 /** Why a run of Codex gave no answer. */
-export function failureOf(course: Course, { exitCode, signal, stderr }: ProgramResult): Failure {
+export function explainCodexFailure(course: TurnState, { exitCode, signal, stderr }: ProgramResult): Failure {
   const ending = signal ? `It was ended by ${signal}.` : `It exited with code ${exitCode}.`;
   if (course.started) {
     return failureFrom(
@@ -45,7 +45,7 @@ export function failureOf(course: Course, { exitCode, signal, stderr }: ProgramR
   return failureFrom(startFaults, 'Codex could not start.', complaint.trim() || ending);
 }
 
-function failureFrom(causes: Cause[], summary: string, said: string): Failure {
+function failureFrom(causes: CodexFailurePattern[], summary: string, said: string): Failure {
   const [, code = 'reply-failed', next = 'Try again; `dualbrain doctor --live` tests the connection.'] =
     causes.find(([sign]) => sign.test(said)) ?? [];
   return new Failure(code, `${summary} ${excerpt(outbound(said), 500)}`, { next });
@@ -53,7 +53,7 @@ function failureFrom(causes: Cause[], summary: string, said: string): Failure {
 
 /** Whether a run proves that no model saw the prompt: it gave up before its turn, or was turned away at once. */
 export function reachedNoModel(
-  { started, items }: Course,
+  { started, items }: TurnState,
   { signal }: ProgramResult,
   { code }: Failure,
 ): boolean {

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Check } from '../../core/check.ts';
+import type { Diagnosis } from '../../core/diagnosis.ts';
 import { asFailure, Failure } from '../../core/failure.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Settings } from '../../core/settings.ts';
-import { findProgram, runProgram } from '../program.ts';
+import { findProgram, runProgram } from '../../core/programs.ts';
 import { disabledFeatures } from './arguments.ts';
 import { INSTALL, SIGN_IN } from './failures.ts';
 import { requireChosenServer } from './home.ts';
@@ -57,7 +57,7 @@ async function drivableVersion(op: Operation, settings: Settings): Promise<strin
   });
 }
 
-export async function checkCodex(op: Operation, settings: Settings): Promise<Check> {
+export async function checkCodex(op: Operation, settings: Settings): Promise<Diagnosis> {
   try {
     checkedOverrides(settings);
     const version = await drivableVersion(op, settings);

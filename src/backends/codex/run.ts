@@ -6,9 +6,9 @@ import { readIfPresent } from '../../core/state.ts';
 import { formatDuration } from '../../core/text.ts';
 import { outbound, type Outbound } from '../../egress/outbound.ts';
 import type { Progress } from '../backend.ts';
-import { runProgram, type ProgramResult } from '../program.ts';
+import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import { execArguments, type Confinement } from './arguments.ts';
-import { courseOf, eventIn, type CodexEvent, type Course } from './events.ts';
+import { reduceEvents, eventIn, type CodexEvent, type TurnState } from './events.ts';
 import { findCodex, requireAccount } from './install.ts';
 
 export type CodexRun = {
@@ -23,14 +23,14 @@ export type CodexRun = {
   report(progress: Progress): Promise<unknown>;
 };
 
-export const readJournal = (journal: string): Course => courseOf(readIfPresent(journal) ?? '');
+export const readJournal = (journal: string): TurnState => reduceEvents(readIfPresent(journal) ?? '');
 
 /** One turn of Codex, confined, with the user's login. */
 export async function runCodex(
   op: Operation,
   settings: Settings,
   run: CodexRun,
-): Promise<ProgramResult & { course: Course }> {
+): Promise<ProgramResult & { course: TurnState }> {
   const args = execArguments(settings, run.confinement);
   await requireAccount(op, settings);
   const milliseconds = run.limit.minutes * 60_000;
@@ -41,7 +41,7 @@ export async function runCodex(
       cwd: run.cwd,
       onLine: (line) => follow(run, eventIn(line)),
     });
-    return { ...result, course: courseOf(result.stdout) };
+    return { ...result, course: reduceEvents(result.stdout) };
   } catch (error) {
     if (!hasCode(error, 'timeout')) throw error;
     throw new Failure('timeout', `Codex was stopped at its limit of ${formatDuration(milliseconds)}.`, {

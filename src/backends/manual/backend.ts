@@ -1,34 +1,34 @@
 import { basename } from 'node:path';
-import type { Backend, Reply, Turn } from '../backend.ts';
+import type { Backend, Reply, BackendTurn } from '../backend.ts';
 import { copyToClipboard } from './clipboard.ts';
-import { messagePath, putMessage, replyIn } from './tray.ts';
+import { messagePath, writeMessage, readReply } from './paste-files.ts';
 
 /** No automation: the user carries each message to a chat of their choice, and its reply back. */
 export const manual: Backend = {
   async send(turn) {
-    turn.claim();
-    putMessage(turn, turn.message);
+    turn.claimSend();
+    writeMessage(turn, turn.message);
     return awaitReply(turn, await copyToClipboard(turn.message));
   },
 
   // The clipboard is left alone, since by now it may hold the reply.
   collect(turn) {
-    putMessage(turn, turn.message);
+    writeMessage(turn, turn.message);
     return awaitReply(turn, false);
   },
 
   check: async () => [{ name: 'Copy and paste', state: 'ok', detail: 'needs no set-up' }],
 };
 
-async function awaitReply(turn: Turn, onClipboard: boolean): Promise<Reply> {
-  if (replyIn(turn) === undefined) {
+async function awaitReply(turn: BackendTurn, onClipboard: boolean): Promise<Reply> {
+  if (readReply(turn) === undefined) {
     await turn.report({
       phase: 'waiting for a pasted reply',
       instruction: instructionFor(turn, onClipboard),
       receipt: messagePath(turn),
     });
   }
-  const text = await turn.op.until('a pasted reply', () => replyIn(turn), {
+  const text = await turn.op.until('a pasted reply', () => readReply(turn), {
     everyMs: 1_000,
     watching: turn.folder,
   });
@@ -39,7 +39,7 @@ async function awaitReply(turn: Turn, onClipboard: boolean): Promise<Reply> {
   return { text, model: null };
 }
 
-function instructionFor(turn: Turn, onClipboard: boolean): string {
+function instructionFor(turn: BackendTurn, onClipboard: boolean): string {
   const continues = turn.history().length > 0;
   return [
     `The ${continues ? 'next ' : ''}message is ${onClipboard ? 'on the clipboard and ' : ''}in ${messagePath(turn)}.`,

@@ -1,19 +1,19 @@
-import { describeEvidence } from '../../evidence/describe.ts';
+import { describeEvidence } from '../../evidence/display/for-reviewer.ts';
 import type { Evidence } from '../../evidence/run.ts';
 import { readAttachments, type Withheld } from '../../workspace/files.ts';
-import { pageOf } from '../../workspace/page.ts';
-import type { Policy } from '../../workspace/policy.ts';
+import { takePage } from '../../workspace/page.ts';
+import type { Policy } from '../../workspace/policy/policy.ts';
 import { requireWorkspace } from '../../workspace/roots.ts';
 import type { Caller } from '../caller.ts';
 import type { ConsultRequest } from '../request.ts';
-import type { BasedChange } from '../review/base.ts';
-import { numberPatch } from './hunks.ts';
+import type { BasedChange } from '../../review/scope.ts';
+import { numberPatch } from '../../workspace/diff/patch-lines.ts';
 import type { Section } from './pack.ts';
 
 /** What a consult gathered from the workspace, ready to be laid out. */
 export type Material = { sections: Section[]; withheld: Withheld[]; warnings: string[]; baseCommit?: string };
 
-export async function attachments(
+export async function gatherAttachments(
   caller: Caller,
   patterns: string[],
 ): Promise<Pick<Material, 'sections' | 'withheld'>> {
@@ -26,13 +26,13 @@ export async function attachments(
 }
 
 /** The change with line numbers; or, where the caller asked for a page of it, that page as `get_git_diff_page` gives it. */
-export function changeSection(
+export function buildChangeSection(
   change: BasedChange,
   { diffOffset = 0, diffMaxBytes = Infinity }: ConsultRequest,
 ): Section & { paged: boolean } {
   const title = 'The change';
   if (diffOffset > 0 || diffMaxBytes < Infinity) {
-    const { text, offset, nextOffset, totalBytes } = pageOf(
+    const { text, offset, nextOffset, totalBytes } = takePage(
       change.files.map(({ patch }) => patch).join(''),
       diffOffset,
       diffMaxBytes,
@@ -45,10 +45,10 @@ export function changeSection(
   return { title, intro, text, quoted: 'diff', paged: false };
 }
 
-export const omittedFrom = ({ files }: BasedChange): Withheld[] =>
+export const listOmitted = ({ files }: BasedChange): Withheld[] =>
   files.flatMap(({ path, omitted }) => (omitted ? { path, reason: omitted.reason } : []));
 
-export function evidenceSection(policy: Policy, evidence: Evidence[]): Section {
+export function buildEvidenceSection(policy: Policy, evidence: Evidence[]): Section {
   return {
     title: 'Evidence',
     intro: 'Recorded by the plugin, not typed by the agent, except where a run is marked as reported.',
@@ -57,7 +57,7 @@ export function evidenceSection(policy: Policy, evidence: Evidence[]): Section {
   };
 }
 
-export function leftOutSection(withheld: Withheld[], others: string[] = []): Section[] {
+export function buildLeftOutSection(withheld: Withheld[], others: string[] = []): Section[] {
   const lines = [...withheld.map(({ path, reason }) => `${path}: ${reason}`), ...others];
   return lines.length > 0 ? [{ title: 'Left out', text: lines.join('\n'), quoted: 'text' }] : [];
 }

@@ -1,8 +1,8 @@
-import { traitsOf } from '../../backends/traits.ts';
+import { getTraits } from '../../backends/traits.ts';
 import type { BackendName, Settings } from '../../core/settings.ts';
 import { byteLength, KIB } from '../../core/text.ts';
 import { fence } from '../../egress/fence.ts';
-import { pageOf } from '../../workspace/page.ts';
+import { takePage } from '../../workspace/page.ts';
 
 export type Section = {
   title: string;
@@ -24,7 +24,7 @@ function renderSection({ title, intro, text, quoted }: Section): string {
     .join('\n\n');
 }
 
-export const header = (mode: string): string => `[ANTIGRAVITY-BRIDGE/1]\nMODE: ${mode}`;
+export const formatHeader = (mode: string): string => `[ANTIGRAVITY-BRIDGE/1]\nMODE: ${mode}`;
 
 /**
  * Lays sections out in as few messages of `limit` bytes as will hold them, cutting long ones on line ends.
@@ -57,7 +57,7 @@ export function pack(
         : undefined;
     }
   }
-  return bodies.map((body, index) => frame(mode, body, index + 1, bodies.length));
+  return bodies.map((body, index) => frameMessage(mode, body, index + 1, bodies.length));
 }
 
 /** As much of a section as fits in `room`, and the text that is left over. */
@@ -67,7 +67,7 @@ export function cut(
   sizeOf: (text: string) => number,
 ): { rendered: string; remainder: string } {
   for (let bytes = Math.min(byteLength(section.text), room); ;) {
-    const { text } = pageOf(section.text, 0, Math.max(bytes, 1));
+    const { text } = takePage(section.text, 0, Math.max(bytes, 1));
     const rendered = renderSection({ ...section, text });
     const excess = sizeOf(rendered) - room;
     if (excess <= 0 || bytes <= 1) return { rendered, remainder: section.text.slice(text.length) };
@@ -75,23 +75,23 @@ export function cut(
   }
 }
 
-function frame(mode: string, body: string[], part: number, parts: number): string {
-  if (parts === 1) return [header(mode), ...body].join('\n\n');
+function frameMessage(mode: string, body: string[], part: number, parts: number): string {
+  if (parts === 1) return [formatHeader(mode), ...body].join('\n\n');
   const closing =
     part < parts ? ['More follows in the next message. Do not answer yet: reply only with OK.'] : [];
-  return [`${header(mode)}\nPART: ${part} of ${parts}`, ...body, ...closing].join('\n\n');
+  return [`${formatHeader(mode)}\nPART: ${part} of ${parts}`, ...body, ...closing].join('\n\n');
 }
 
 /** Text in the form in which a back end's model sees it. */
-export const formFor =
+export const getRewriter =
   (backend: BackendName) =>
   (text: string): string =>
-    traitsOf(backend).rewrite?.apply(text) ?? text;
+    getTraits(backend).rewrite?.apply(text) ?? text;
 
-export const sizeFor =
+export const getSizer =
   (backend: BackendName) =>
   (text: string): number =>
-    byteLength(formFor(backend)(text));
+    byteLength(getRewriter(backend)(text));
 
 /** A long question goes whole where it can: 128 KiB is just under what ChatGPT's free plan takes in one message. */
 export const messageLimit = (mode: string, { packetBytes }: Settings): number =>

@@ -1,16 +1,16 @@
-import { gatherEvidence } from '../../evidence/evidence.ts';
-import { policyOf } from '../../workspace/policy.ts';
+import { gatherEvidence } from '../../evidence/gather.ts';
+import { loadPolicy } from '../../workspace/policy/policy.ts';
 import { requireWorkspace } from '../../workspace/roots.ts';
 import { describeAttempts } from '../attempts.ts';
 import type { Caller } from '../caller.ts';
 import type { ConsultRequest } from '../request.ts';
-import { changeAgainst } from '../review/base.ts';
+import { changeAgainst } from '../../review/scope.ts';
 import {
-  attachments,
-  changeSection,
-  evidenceSection,
-  leftOutSection,
-  omittedFrom,
+  gatherAttachments,
+  buildChangeSection,
+  buildEvidenceSection,
+  buildLeftOutSection,
+  listOmitted,
   type Material,
 } from './material.ts';
 import type { Section } from './pack.ts';
@@ -28,18 +28,18 @@ export async function gatherQuestion(caller: Caller, request: ConsultRequest): P
     };
   }
   const [attached, change] = await Promise.all([
-    attachments(caller, request.files),
+    gatherAttachments(caller, request.files),
     wantsDiff ? changeAgainst(requireWorkspace(caller), request.base) : undefined,
   ]);
   const failures = request.mode === 'diagnose' ? await latestFailures(caller, change?.baseCommit) : [];
-  const withheld = [...attached.withheld, ...(change ? omittedFrom(change) : [])];
+  const withheld = [...attached.withheld, ...(change ? listOmitted(change) : [])];
   return {
     sections: [
       question,
       ...failures,
       ...attached.sections,
-      ...(change ? [changeSection(change, request)] : []),
-      ...leftOutSection(withheld),
+      ...(change ? [buildChangeSection(change, request)] : []),
+      ...buildLeftOutSection(withheld),
     ],
     withheld,
     warnings: change?.warnings ?? [],
@@ -53,10 +53,10 @@ async function latestFailures(
 ): Promise<Section[]> {
   if (!workspace) return [];
   const evidence = await gatherEvidence(workspace.root, settings, conversation);
-  const policy = policyOf(workspace, base);
+  const policy = loadPolicy(workspace, base);
   const attempts = describeAttempts(workspace, policy, evidence);
   return [
-    evidenceSection(policy, evidence),
+    buildEvidenceSection(policy, evidence),
     ...(attempts ? [{ title: 'The attempts so far', text: attempts, identity: '' }] : []),
   ];
 }

@@ -5,17 +5,17 @@ const STRING_OR_STRAY_COMMA = /"(?:[^"\\]|\\.)*"?|,(?=\s*(?:[\]},]|$))/gs;
 export function parseLeniently(text: string): unknown {
   const bare = text.replace(/^[\s*_`]*(?:json\b)?/i, '').replace(/(?<![\s*_`])[\s*_`]+$/, '');
   const straight = bare.includes('"') ? bare : bare.replace(/[“”]/g, '"');
-  const mended = straight.replace(STRING_OR_STRAY_COMMA, (found) =>
-    found === ',' ? '' : found.replace(/\\[^]|[\n\r\t]/g, mendEscape),
+  const repaired = straight.replace(STRING_OR_STRAY_COMMA, (found) =>
+    found === ',' ? '' : found.replace(/\\[^]|[\n\r\t]/g, repairEscape),
   );
   try {
-    return mended === '' ? [] : JSON.parse(mended);
+    return repaired === '' ? [] : JSON.parse(repaired);
   } catch {
     return undefined;
   }
 }
 
 /** Escapes what a model left raw: a line break, or the backslash of a quoted `\d`. */
-function mendEscape(found: string): string {
+function repairEscape(found: string): string {
   return /^\\["\\/bfnrtu]$/.test(found) ? found : JSON.stringify(found).slice(1, -1);
 }

@@ -1,9 +1,9 @@
 import { asFailure } from '../../core/failure.ts';
 import { excerpt } from '../../core/text.ts';
 import { outbound } from '../../egress/outbound.ts';
-import { cut, header, type Section } from '../packet/pack.ts';
+import { cut, formatHeader, type Section } from '../packet/pack.ts';
 import type { Tagged } from '../protocol/tags.ts';
-import { serveRequest, type Served, type Source } from './serve.ts';
+import { serveRequest, type Served, type RequestSource } from './serve.ts';
 
 const MOST_REQUESTS = 20;
 /** The least that an answer takes: its title and a refusal, or a note on what was cut. */
@@ -15,14 +15,14 @@ const GO_ON = 'Ask for more if you must. Otherwise give your whole answer, in th
 
 type Round = {
   mode: string;
-  source: Source | undefined;
+  source: RequestSource | undefined;
   room: number;
   isLast: boolean;
   sizeOf: (text: string) => number;
 };
 type Answer = Section & Pick<Served, 'onward'>;
 
-export const askForConclusion = (mode: string): string => `${header(mode)}\n\n${CONCLUDE}`;
+export const askForConclusion = (mode: string): string => `${formatHeader(mode)}\n\n${CONCLUDE}`;
 
 /** One message that answers the model's requests within `room` bytes. */
 export async function answerRequests(
@@ -43,7 +43,7 @@ export async function answerRequests(
   }
   const skipped = requests.length - taken.length;
   return [
-    header(mode),
+    formatHeader(mode),
     ...answers.map((one) => rendered.get(one)),
     skipped > 0 && `The other ${skipped} requests were too many for one round.`,
     isLast ? CONCLUDE : GO_ON,
@@ -52,7 +52,7 @@ export async function answerRequests(
     .join('\n\n');
 }
 
-async function answer({ raw, value }: Tagged, source: Source | undefined): Promise<Answer> {
+async function answer({ raw, value }: Tagged, source: RequestSource | undefined): Promise<Answer> {
   const title = excerpt(outbound(value === undefined ? raw : JSON.stringify(value)), 120);
   const refusal = (reason: string): Answer => ({
     title,

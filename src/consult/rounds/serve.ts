@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { Failure } from '../../core/failure.ts';
 import type { Settings } from '../../core/settings.ts';
-import { shareableOutput } from '../../evidence/share.ts';
-import { gatherEvidence } from '../../evidence/evidence.ts';
+import { getShareableOutput } from '../../evidence/display/shareable-output.ts';
+import { gatherEvidence } from '../../evidence/gather.ts';
 import { readChange } from '../../workspace/change.ts';
 import { readSourceFile } from '../../workspace/files.ts';
-import { pageOf } from '../../workspace/page.ts';
-import { policyOf } from '../../workspace/policy.ts';
+import { takePage } from '../../workspace/page.ts';
+import { loadPolicy } from '../../workspace/policy/policy.ts';
 import type { Workspace } from '../../workspace/roots.ts';
 import { searchWorkspace } from '../../workspace/search.ts';
 import { excerpt } from '../../core/text.ts';
@@ -25,7 +25,12 @@ const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('command_output'), id: z.union([z.string(), z.number()]) }),
 ]);
 
-export type Source = { workspace: Workspace; baseCommit?: string; fromEmpty: boolean; settings: Settings };
+export type RequestSource = {
+  workspace: Workspace;
+  baseCommit?: string;
+  fromEmpty: boolean;
+  settings: Settings;
+};
 
 /** Redacted text, and how to ask for the rest if only `shown` of it fits. */
 export type Served = { text: string; onward: (shown: string) => string };
@@ -33,10 +38,10 @@ export type Served = { text: string; onward: (shown: string) => string };
 /** Answers one request of the model's, under the same policy as the packet. A refusal is a `Failure`. */
 export async function serveRequest(
   value: unknown,
-  { workspace, baseCommit, fromEmpty, settings }: Source,
+  { workspace, baseCommit, fromEmpty, settings }: RequestSource,
 ): Promise<Served> {
   const request = parseRequest(value);
-  const policy = policyOf(workspace, baseCommit);
+  const policy = loadPolicy(workspace, baseCommit);
   switch (request.type) {
     case 'read_file':
       return numberedLines(
@@ -47,7 +52,7 @@ export async function serveRequest(
 
     case 'git_diff': {
       const { files } = await readChange(workspace, { base: baseCommit, fromEmpty, file: request.file });
-      const { text, offset } = pageOf(
+      const { text, offset } = takePage(
         files.map(({ patch }) => patch).join(''),
         request.offset ?? 0,
         Infinity,
@@ -69,7 +74,7 @@ export async function serveRequest(
       const run = (await gatherEvidence(workspace.root, settings)).find(
         ({ id }) => id === String(request.id),
       );
-      const output = run && shareableOutput(policy, run);
+      const output = run && getShareableOutput(policy, run);
       if (output !== undefined)
         return { text: output || 'It printed nothing.', onward: () => 'ask for it alone' };
       const reason = run

@@ -1,6 +1,6 @@
 import { NAME_STEM, secretName, type Holding, type SecretName } from './names.ts';
 import { matchAt, NEXT_LINE, pattern, type Secret, type Span } from './secret.ts';
-import { HINTED_LENGTH, isSecretValue, type Standing } from './values.ts';
+import { HINTED_LENGTH, isSecretValue, type ValueContext } from './values.ts';
 
 const NAME_END = pattern(
   'gi',
@@ -18,7 +18,7 @@ const TYPE = /(?::[ \t]?[\w&'.<>[\]|? ]{1,32}?|(?<= )(?:string|\[\]byte|As Strin
 const WRAP = pattern('', '(?:', /(?: \()?/, NEXT_LINE, /(?=["'`])|[ \t]{0,40}/, ')');
 
 /** What may come between a name and its value, and what that says of the value if it is quoted, or bare. */
-const LINKS: { link: RegExp; quoted?: Standing; bare?: Standing }[] = [
+const LINKS: { link: RegExp; quoted?: ValueContext; bare?: ValueContext }[] = [
   // password: |
   { link: pattern('y', /["']?: [|>][+-]?/, NEXT_LINE), bare: 'literal' },
   // name: DB_PASSWORD, then value: …, in YAML, JSON, HCL or XML
@@ -87,7 +87,7 @@ function quotedAt(text: string, index: number): Span | undefined {
 }
 
 interface Value extends Span {
-  standing: Standing;
+  standing: ValueContext;
   bare?: true;
 }
 

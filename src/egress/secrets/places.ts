@@ -3,7 +3,7 @@ import { endOf, escaped, matchAt, pattern, type Secret } from './secret.ts';
 import { isGiven } from './values.ts';
 import { isRandom, isWordy } from './words.ts';
 
-interface Place {
+interface SecretContext {
   label: string;
   /** Plain texts, one of which announces the place. */
   cues: string[];
@@ -18,7 +18,7 @@ const ARGUMENTS = /(?:[ \t]+[^\s|;&]{1,200}|(?<=\\)\r?\n[\d:+-]{0,8}){0,16}?[ \t
 const QUOTED = /["']([^"'\n]{6,200})["']/;
 const QUOTED_WORD = /["']([^\s"']{6,200})["']/;
 
-const option = (commands: string[], flag: RegExp): Place => ({
+const option = (commands: string[], flag: RegExp): SecretContext => ({
   label: 'password',
   cues: commands,
   form: pattern('', ARGUMENTS, flag, ARGUMENT),
@@ -29,7 +29,7 @@ const isCredential = (value: string): boolean =>
 
 const HEADER_VALUE = / +([\w.~+/|:-]{8,}=*)/;
 
-const PLACES: Place[] = [
+const PLACES: SecretContext[] = [
   // scheme://user:password@host, where a careless password holds an @ of its own
   {
     label: 'password',
@@ -110,7 +110,7 @@ const PLACES: Place[] = [
   option(['sqlcmd'], /-P +/),
 ];
 
-const BY_CUE = new Map<string, Place[]>();
+const BY_CUE = new Map<string, SecretContext[]>();
 for (const place of PLACES) {
   const sticky = { ...place, form: pattern('dy', place.form) };
   for (const cue of place.cues) BY_CUE.set(cue, [...(BY_CUE.get(cue) ?? []), sticky]);

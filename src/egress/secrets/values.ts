@@ -5,7 +5,7 @@ import { isEveryday, isLocation, isRandom, isStandIn, isWordy } from './words.ts
  * What the syntax says of a value: it is `literal` text that the name is set to, `maybe-code` such as a
  * variable or a type, or merely `nearby`, as an argument or the next word is.
  */
-export type Standing = 'literal' | 'maybe-code' | 'nearby';
+export type ValueContext = 'literal' | 'maybe-code' | 'nearby';
 
 export const HINTED_LENGTH = 16;
 
@@ -57,7 +57,7 @@ function isCode(value: string): boolean {
 }
 
 /** Whether a value beside a secret's name is the secret itself. */
-export function isSecretValue(value: string, holds: Holding, standing: Standing): boolean {
+export function isSecretValue(value: string, holds: Holding, standing: ValueContext): boolean {
   if (isEveryday(value) || (standing !== 'literal' && isCode(value))) return false;
   const plausible =
     holds === 'hint'

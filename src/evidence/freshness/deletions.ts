@@ -1,13 +1,13 @@
 // A deleted file leaves no time of its own, only that of its folder.
 import { join } from 'node:path';
-import { changedAt, statOf } from '../tree/fingerprint.ts';
-import type { Deed, Sighting } from './sighting.ts';
-import { exists, parentOf, type Traces } from './traces.ts';
+import { changedAt, statIfPresent } from '../../workspace/tree/fingerprint.ts';
+import type { FileAction, PendingRun } from './pending-run.ts';
+import { exists, parentOf, type FileChanges } from './file-changes.ts';
 
-const SWEEPS = /\b(clean|stash|checkout|switch|reset|delete|rm|del|Remove-Item)\b/i;
+const BULK_DELETE = /\b(clean|stash|checkout|switch|reset|delete|rm|del|Remove-Item)\b/i;
 
-type Context = {
-  traces: Traces;
+type DeletionContext = {
+  changes: FileChanges;
   /** The paths that are missing, though HEAD or the previous look had them. */
   missing: string[];
   isOutput: (path: string) => boolean;
@@ -16,13 +16,13 @@ type Context = {
 };
 
 /** What may have been deleted after a run began, as a clause. */
-export function deletionAfter(
-  sighting: Sighting,
-  { traces, missing, isOutput, duringTests }: Context,
+export function findDeletionAfter(
+  pending: PendingRun,
+  { changes, missing, isOutput, duringTests }: DeletionContext,
 ): string | undefined {
-  const { root, previous, isIgnored } = traces;
-  const { run, startedBy, endedBy } = sighting;
-  const { earlier, later } = sighting.neighbours();
+  const { root, previous, isIgnored } = changes;
+  const { run, startedBy, endedBy } = pending;
+  const { earlier, later } = pending.neighbours();
 
   const madeLately = earlier
     .filter(({ endedBy: made }) => made >= (previous?.at ?? 0))
@@ -33,10 +33,10 @@ export function deletionAfter(
   );
   const matters = (path: string): boolean => !isIgnored(path) && !isOutput(path);
   const wentBefore = (path: string): boolean =>
-    !later.some((deed) => removes(deed, path)) &&
+    !later.some((action) => removes(action, path)) &&
     ((previous?.goneSince[path] ?? Infinity) <= startedBy ||
       removes(
-        earlier.findLast((deed) => deed.edited === path || removes(deed, path)),
+        earlier.findLast((action) => action.edited === path || removes(action, path)),
         path,
       ));
   const deleted = gone.find(
@@ -45,25 +45,27 @@ export function deletionAfter(
   if (deleted !== undefined) return `${deleted} was deleted`;
 
   // A file that no look ever saw shows only as a change of its folder with nothing to account for it.
-  const harmless = [...gone, ...(previous?.ignored ?? [])].filter(
+  const irrelevant = [...gone, ...(previous?.ignored ?? [])].filter(
     (path) => !matters(path) && !exists(root, path),
   );
-  const swept = (at: number): boolean =>
-    later.some((deed) => deed.startedAt <= at && at <= deed.endedBy && SWEEPS.test(deed.command ?? ''));
-  const emptied = traces.folders.find(
+  const duringBulkDelete = (at: number): boolean =>
+    later.some(
+      (action) => action.startedAt <= at && at <= action.endedBy && BULK_DELETE.test(action.command ?? ''),
+    );
+  const emptied = changes.folders.find(
     ({ path, at }) =>
       at >= run.startedAt &&
-      ((at > endedBy && !duringTests(at)) || swept(at)) &&
-      !harmless.some((lost) => parentOf(lost) === path),
+      ((at > endedBy && !duringTests(at)) || duringBulkDelete(at)) &&
+      !irrelevant.some((lost) => parentOf(lost) === path),
   );
   return emptied && `a file was removed from ${emptied.path === '.' ? 'the top folder' : `${emptied.path}/`}`;
 }
 
-const removes = (deed: Deed | undefined, path: string): boolean =>
-  deed?.removed.some((removed) => path === removed || path.startsWith(`${removed}/`)) ?? false;
+const removes = (action: FileAction | undefined, path: string): boolean =>
+  action?.removed.some((removed) => path === removed || path.startsWith(`${removed}/`)) ?? false;
 
 function folderTime(root: string, path: string): number {
-  const stats = statOf(join(root, parentOf(path)));
+  const stats = statIfPresent(join(root, parentOf(path)));
   if (stats) return changedAt(stats);
   return path === '.' ? Infinity : folderTime(root, parentOf(path));
 }

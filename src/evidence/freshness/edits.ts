@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ifPresent } from '../../core/state.ts';
 import { isSourceName } from '../../workspace/diff/omission.ts';
-import type { Sighting } from './sighting.ts';
-import type { Touch, Traces } from './traces.ts';
+import type { PendingRun } from './pending-run.ts';
+import type { ChangedPath, FileChanges } from './file-changes.ts';
 
 /** People type these too, but so do test reporters. */
 const DATA = /\.(jsonc?|xml|md|txt|html?)$/i;
@@ -21,51 +21,56 @@ const mentions = (line: string | undefined, path: string): boolean =>
   line?.includes(posix.basename(path)) ?? false;
 
 /** The files that changed while a run went on, and that nothing else is known to have touched. */
-export function touchedDuring({ run, endedBy, sideWork, neighbours }: Sighting, { files }: Traces): Touch[] {
+export function changedDuringRun(
+  { run, endedBy, nonTestText, neighbours }: PendingRun,
+  { files }: FileChanges,
+): ChangedPath[] {
   const { later } = neighbours();
   return files.filter(
     ({ path, at }) =>
       at >= run.startedAt &&
       at <= endedBy &&
-      !mentions(sideWork, path) &&
-      !later.some((deed) => deed.edited === path || (deed.startedAt <= at && mentions(deed.command, path))),
+      !mentions(nonTestText, path) &&
+      !later.some(
+        (action) => action.edited === path || (action.startedAt <= at && mentions(action.command, path)),
+      ),
   );
 }
 
 /** Whether a file that changed during a run is its output. `again` says that it did in an earlier one too. */
 export function isOutput(
-  { path, bornAt }: Touch,
-  { run }: Sighting,
-  traces: Traces,
+  { path, bornAt }: ChangedPath,
+  { run }: PendingRun,
+  changes: FileChanges,
   again: boolean,
 ): boolean {
-  if (!traces.untracked.has(path) || isSource(path)) return false;
-  const isNew = bornAt >= run.startedAt && traces.previous?.snapshot.files[path] === undefined;
+  if (!changes.untracked.has(path) || isSource(path)) return false;
+  const isNew = bornAt >= run.startedAt && changes.previous?.snapshot.files[path] === undefined;
   return isNew || again || isByproduct(path);
 }
 
 /** Tests that regenerate a file would otherwise never be current. The second time shows that it is their doing. */
 export function isRegenerated(
-  { path }: Touch,
-  { sideWork }: Sighting,
-  { changed }: Traces,
+  { path }: ChangedPath,
+  { nonTestText }: PendingRun,
+  { changed }: FileChanges,
   before: Set<string>,
 ): boolean {
   const mayBeTyped = isSource(path) || (/\.(json|md|html)$/i.test(path) && !REPORT.test(path));
   const sameContent = changed !== undefined && !changed.has(path);
-  return before.has(path) && !/\bgit /.test(sideWork) && (sameContent || !mayBeTyped);
+  return before.has(path) && !/\bgit /.test(nonTestText) && (sameContent || !mayBeTyped);
 }
 
 /** Within the second in which a run started, only the order of the steps can put an edit before it. */
-export function precedes(
-  { path, at }: Touch,
-  { startedBy, neighbours }: Sighting,
-  { root }: Traces,
+export function isEditBeforeRun(
+  { path, at }: ChangedPath,
+  { startedBy, neighbours }: PendingRun,
+  { root }: FileChanges,
 ): boolean {
   if (at >= startedBy) return false;
   const { earlier, later } = neighbours();
-  if (later.some((deed) => deed.command !== undefined && deed.startedAt <= at)) return false;
-  const author = earlier.findLast((deed) => deed.edited === path || mentions(deed.command, path));
+  if (later.some((action) => action.command !== undefined && action.startedAt <= at)) return false;
+  const author = earlier.findLast((action) => action.edited === path || mentions(action.command, path));
   if (!author || at > author.endedBy || author.endedBy === Infinity) return false;
   return author.couldLeave?.(ifPresent(() => readFileSync(join(root, path), 'utf8')) ?? '') ?? true;
 }

@@ -1,10 +1,10 @@
 import { basename, dirname, resolve } from 'node:path';
 import ignore from 'ignore';
-import type { CommittedRules } from '../committed.ts';
-import { isInside, nameIn } from '../paths.ts';
+import type { CommittedRules } from '../policy/committed-rules.ts';
+import { isInside, toRelativeName } from '../paths.ts';
 
 /** Whether a commit's `.gitattributes` files give a path `linguist-generated`. */
-export function generatedBy(committed: CommittedRules, folder: string): (path: string) => boolean {
+export function makeGeneratedMatcher(committed: CommittedRules, folder: string): (path: string) => boolean {
   const lines = [...committed]
     .filter(([file]) => basename(file) === '.gitattributes')
     // The last line that matches decides, and a deeper file comes after those above it.
@@ -21,7 +21,7 @@ export function generatedBy(committed: CommittedRules, folder: string): (path: s
   return (path) => {
     const file = resolve(folder, path);
     const last = lines.findLast(
-      ({ from, matcher }) => isInside(from, file) && matcher.ignores(nameIn(from, file)),
+      ({ from, matcher }) => isInside(from, file) && matcher.ignores(toRelativeName(from, file)),
     );
     return last?.isSet ?? false;
   };

@@ -1,21 +1,21 @@
 import { join, posix } from 'node:path';
 import { Failure } from '../../core/failure.ts';
-import { committedRules, type CommittedRules } from '../committed.ts';
+import { readCommittedRules, type CommittedRules } from '../policy/committed-rules.ts';
 import { limits } from '../limits.ts';
-import { isInside, nameIn } from '../paths.ts';
-import { policyFrom, type Policy } from '../policy.ts';
+import { isInside, toRelativeName } from '../paths.ts';
+import { buildPolicy, type Policy } from '../policy/policy.ts';
 import type { Workspace } from '../roots.ts';
-import { generatedBy } from './attributes.ts';
+import { makeGeneratedMatcher } from './attributes.ts';
 import type { FileDiff } from './file-diff.ts';
 import { joinMoves } from './moves.ts';
 import { isSourceName, type Omission } from './omission.ts';
-import { render, standIn, type Rendered } from './render.ts';
-import { isOnlyDirty, workInSubmodule } from './submodule.ts';
-import { lookInside, renamesInRepository, trackedDiffs, type Comparison } from './tracked.ts';
-import { readNewFiles, untrackedPaths } from './untracked.ts';
+import { render, renderOmitted, type Rendered } from './render.ts';
+import { isOnlyDirty, findSubmoduleComparison } from './submodule.ts';
+import { inspectOpaqueFiles, listRepositoryRenames, readTrackedDiffs, type Comparison } from './tracked.ts';
+import { readNewFiles, listUntrackedPaths } from './untracked.ts';
 
 /** One repository's share of a change: the workspace's own, or a submodule's. */
-export type Survey = Comparison & {
+export type DiffScope = Comparison & {
   workspace: Workspace;
   top: string;
   /** The commit whose rules are also kept, where that is not the base. */
@@ -27,24 +27,29 @@ export type Survey = Comparison & {
 };
 
 /** Takes a fixed few git calls, side by side, however many files have changed. */
-export async function collect(survey: Survey): Promise<Rendered[]> {
-  const { workspace, folder, top, only, part } = survey;
+export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
+  const { workspace, folder, top, only, part } = scope;
   const asked = Promise.all([
-    trackedDiffs(survey),
-    part === 'staged' ? [] : untrackedPaths(folder),
-    folder === top ? [] : renamesInRepository(survey),
+    readTrackedDiffs(scope),
+    part === 'staged' ? [] : listUntrackedPaths(folder),
+    folder === top ? [] : listRepositoryRenames(scope),
   ]);
-  const ownRules = committedRules(folder, survey.base);
-  const atBase = [...survey.inherited.atBase, ownRules];
-  const atHead = [...survey.inherited.atHead, committedRules(folder, survey.head)];
+  const ownRules = readCommittedRules(folder, scope.base);
+  const atBase = [...scope.inherited.atBase, ownRules];
+  const atHead = [...scope.inherited.atHead, readCommittedRules(folder, scope.head)];
   const [tracked, untracked, renames] = await asked;
 
-  const now = policyFrom(workspace, { committed: [...atBase, ...atHead], workTree: true });
-  const before = policyFrom(workspace, { committed: atBase, workTree: false });
+  const now = buildPolicy(workspace, { committed: [...atBase, ...atHead], workTree: true });
+  const before = buildPolicy(workspace, { committed: atBase, workTree: false });
   const origins = new Map(renames.map(({ from, to }) => [join(top, to), join(top, from)]));
   const withholding = (file: FileDiff): Omission | undefined => {
     const path = join(folder, file.path);
-    return withholdingOf(path, file.oldPath ? join(folder, file.oldPath) : origins.get(path), now, before);
+    return decideWithholding(
+      path,
+      file.oldPath ? join(folder, file.oldPath) : origins.get(path),
+      now,
+      before,
+    );
   };
   const isWanted = (path?: string): boolean =>
     path !== undefined && (!only || isInside(only, join(folder, path)));
@@ -52,32 +57,33 @@ export async function collect(survey: Survey): Promise<Rendered[]> {
   checkCount([...tracked.map(({ path }) => path), ...untracked].filter(isWanted));
   const mayLeave = (path: string): boolean => !now.locate(join(folder, path)).refusal;
   // A withheld stranger counts even when it is not asked for: a deleted file that is may have moved there.
-  const strangers = untracked.filter((path) => isWanted(path) || !mayLeave(path));
-  const files = joinMoves(folder, tracked, readNewFiles(folder, strangers, mayLeave), mayLeave);
+  const newFiles = untracked.filter((path) => isWanted(path) || !mayLeave(path));
+  const files = joinMoves(folder, tracked, readNewFiles(folder, newFiles, mayLeave), mayLeave);
 
   const rendered: Rendered[] = [];
   const opaque: FileDiff[] = [];
-  const isGenerated = generatedBy(ownRules, folder);
+  const isGenerated = makeGeneratedMatcher(ownRules, folder);
   const show = (file: FileDiff): Rendered =>
-    render(fromWorkspace(survey, file), (path) => isGenerated(join(workspace.folder, path)));
+    render(fromWorkspace(scope, file), (path) => isGenerated(join(workspace.folder, path)));
   for (const file of files) {
     const wanted = isWanted(file.path) || isWanted(file.oldPath);
     const entered = file.isSubmodule && (wanted || isInside(join(folder, file.path), only ?? folder));
     if (!wanted && !entered) continue;
     const withheld = withholding(file);
-    if (withheld) rendered.push({ file: standIn(fromWorkspace(survey, file), withheld), secrets: [] });
+    if (withheld) rendered.push({ file: renderOmitted(fromWorkspace(scope, file), withheld), secrets: [] });
     else if (file.opaque) opaque.push(file);
     else if (wanted && !isOnlyDirty(file)) rendered.push(show(file));
     if (entered && !withheld) {
-      const inner = await workInSubmodule(survey, file);
-      if (inner) rendered.push(...(await collect({ ...survey, ...inner, inherited: { atBase, atHead } })));
+      const inner = await findSubmoduleComparison(scope, file);
+      if (inner)
+        rendered.push(...(await collectDiffs({ ...scope, ...inner, inherited: { atBase, atHead } })));
     }
   }
-  return [...rendered, ...(await lookInside(survey, opaque)).map(show)];
+  return [...rendered, ...(await inspectOpaqueFiles(scope, opaque)).map(show)];
 }
 
 /** Both ends of a rename must be free to leave. `before` knows only the rules that the base had. */
-function withholdingOf(
+function decideWithholding(
   path: string,
   oldPath: string | undefined,
   now: Policy,
@@ -96,8 +102,8 @@ function withholdingOf(
   };
 }
 
-function fromWorkspace({ workspace, folder }: Survey, file: FileDiff): FileDiff {
-  const prefix = nameIn(workspace.folder, folder);
+function fromWorkspace({ workspace, folder }: DiffScope, file: FileDiff): FileDiff {
+  const prefix = toRelativeName(workspace.folder, folder);
   return {
     ...file,
     path: posix.join(prefix, file.path),

@@ -22,18 +22,18 @@ export type Side = 'old' | 'new';
 const NOT_OF = { old: '+', new: '-' };
 
 /** The lines of a body, with git's notes on a missing final newline. */
-export const linesOf = ({ body }: FileDiff): string[] => body.split('\n').slice(0, -1);
+export const splitBody = ({ body }: FileDiff): string[] => body.split('\n').slice(0, -1);
 
 export const isOn = (side: Side, line: string): boolean => line[0] !== NOT_OF[side] && line[0] !== '\\';
 
 /** What some lines of a body hold, without their signs. */
-export const bytesOf = (lines: string[]): Buffer =>
+export const joinLines = (lines: string[]): Buffer =>
   Buffer.from(lines.map((line) => `${line.slice(1)}\n`).join(''), 'latin1');
 
-export const versionOf = (side: Side, lines: string[]): Buffer =>
-  bytesOf(lines.filter((line) => isOn(side, line)));
+export const extractVersion = (side: Side, lines: string[]): Buffer =>
+  joinLines(lines.filter((line) => isOn(side, line)));
 
-export function bodyOfNewFile(bytes: Buffer): string {
+export function makeNewFileBody(bytes: Buffer): string {
   const lines = bytes.toString('latin1').split('\n');
   const last = lines.pop();
   const complete = lines.map((line) => `+${line}\n`).join('');

@@ -5,10 +5,10 @@ const CONTEXT = 3;
 const LONGEST_HEADING = 160;
 
 /** Cuts a whole file's rows down to the hunks of a unified diff. */
-export function hunksOf(rows: Row[]): string {
+export function formatHunks(rows: Row[]): string {
   let heading = '';
   let searched = 0;
-  return spansOf(rows)
+  return findHunkSpans(rows)
     .map(({ start, end }) => {
       // As git does, name the nearest line above that starts with a word: most often the function.
       const above = rows
@@ -19,12 +19,12 @@ export function hunksOf(rows: Row[]): string {
       searched = start;
       const hunk = rows.slice(start, end);
       const body = hunk.map(({ sign, text, note }) => `${sign}${text}\n${note ? `${note}\n` : ''}`).join('');
-      return `@@ -${rangeOf(hunk, 'old', '+')} +${rangeOf(hunk, 'new', '-')} @@${heading}\n${body}`;
+      return `@@ -${formatRange(hunk, 'old', '+')} +${formatRange(hunk, 'new', '-')} @@${heading}\n${body}`;
     })
     .join('');
 }
 
-function spansOf(rows: Row[]): { start: number; end: number }[] {
+function findHunkSpans(rows: Row[]): { start: number; end: number }[] {
   const spans: { start: number; end: number }[] = [];
   rows.forEach(({ sign }, at) => {
     if (sign === ' ') return;
@@ -35,7 +35,7 @@ function spansOf(rows: Row[]): { start: number; end: number }[] {
   return spans;
 }
 
-function rangeOf(hunk: Row[], side: 'old' | 'new', foreignSign: string): string {
+function formatRange(hunk: Row[], side: 'old' | 'new', foreignSign: string): string {
   const before = hunk[0]?.[side] ?? 0;
   const count = hunk.filter(({ sign }) => sign !== foreignSign).length;
   return count === 1 ? `${before + 1}` : `${count === 0 ? before : before + 1},${count}`;

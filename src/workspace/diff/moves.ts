@@ -1,6 +1,6 @@
 // A plain `mv` looks to git like a deletion and a stranger.
-import { textOf } from '../content.ts';
-import { linesOf, versionOf, type FileDiff, type Side } from './file-diff.ts';
+import { decodeText } from '../content.ts';
+import { splitBody, extractVersion, type FileDiff, type Side } from './file-diff.ts';
 import { readNewFile } from './untracked.ts';
 
 type Deleted = { file: FileDiff; text: string };
@@ -9,7 +9,7 @@ type Deleted = { file: FileDiff; text: string };
 const LEAST_SHARE = 0.5;
 const MOST_OWNERS = 8;
 
-const textOn = (side: Side, file: FileDiff): string => textOf(versionOf(side, linesOf(file)));
+const textOn = (side: Side, file: FileDiff): string => decodeText(extractVersion(side, splitBody(file)));
 
 /**
  * Makes a rename of each stranger that has a deleted file's text. Where either end is withheld, most of the
@@ -25,8 +25,8 @@ export function joinMoves(
   if (gone.length === 0 || untracked.length === 0) return [...tracked, ...untracked];
   const deleted = gone.map((file) => ({ file, text: textOn('old', file) }));
   const byText = new Map(deleted.map(({ file, text }) => [text, file]));
-  const amongAll = likenessAmong(deleted);
-  const amongWithheld = likenessAmong(deleted.filter(({ file }) => !mayLeave(file.path)));
+  const amongAll = makeSimilarityFinder(deleted);
+  const amongWithheld = makeSimilarityFinder(deleted.filter(({ file }) => !mayLeave(file.path)));
 
   const moved = new Set<FileDiff>();
   const arrived = untracked.map((file): FileDiff => {
@@ -41,7 +41,7 @@ export function joinMoves(
 }
 
 /** Makes a search for the deleted file that shares most of its lines with a text. */
-function likenessAmong(deleted: Deleted[]): (text: string) => FileDiff | undefined {
+function makeSimilarityFinder(deleted: Deleted[]): (text: string) => FileDiff | undefined {
   if (deleted.length === 0) return () => undefined;
   const owners = new Map<string, Deleted[]>();
   for (const source of deleted) {

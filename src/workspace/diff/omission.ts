@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { KIB } from '../../core/text.ts';
-import { flawOf, flaws, SAMPLE_BYTES, type Flaw } from '../content.ts';
+import { findFlaw, flaws, SAMPLE_BYTES, type Flaw } from '../content.ts';
 import { limits } from '../limits.ts';
-import { bytesOf, type FileDiff } from './file-diff.ts';
+import { joinLines, type FileDiff } from './file-diff.ts';
 
 /** `unreadable` is text that the reviewer ought to see and cannot. */
 export type Omitted = {
@@ -52,19 +52,19 @@ const isMarked = (version: Buffer): boolean =>
  * Why a file that may leave is summarised all the same. Only what was so before the change is believed:
  * `generatedAtBase` speaks for the base's `.gitattributes`.
  */
-export function omissionOf(
+export function decideOmission(
   file: FileDiff,
   versions: Versions,
   generatedAtBase: (path: string) => boolean,
 ): Omission | undefined {
   const { path, oldPath = path, status } = file;
   const summary = (kind: Omitted['kind'], hiddenByChange: boolean): Omission => ({
-    omitted: { kind, reason: `${kind}, ${extentOf(file, versions)}` },
+    omitted: { kind, reason: `${kind}, ${describeExtent(file, versions)}` },
     ...(hiddenByChange && { hiddenByChange }),
   });
   if (isLockfile(path) && isLockfile(oldPath)) return summary('lockfile', false);
 
-  const flaw = file.flaw ?? flawIn(file, versions);
+  const flaw = file.flaw ?? findDiffFlaw(file, versions);
   const sample = file.sample ?? versions.new.subarray(0, SAMPLE_BYTES);
   if (flaw === 'binary' && (status === 'deleted' || !passesForText(path, sample)))
     return summary('binary', false);
@@ -91,11 +91,11 @@ const UNREADABLE: Record<Flaw, string> = {
 };
 
 /** A bad byte in a line that the change leaves alone or removes does not keep the rest from being shown. */
-function flawIn({ status }: FileDiff, versions: Versions): Flaw | undefined {
+function findDiffFlaw({ status }: FileDiff, versions: Versions): Flaw | undefined {
   if (status === 'deleted') return versions.old.includes(0) ? 'binary' : undefined;
-  if (versions.new.includes(0) || versions.new.length > limits.fileBytes) return flawOf(versions.new);
+  if (versions.new.includes(0) || versions.new.length > limits.fileBytes) return findFlaw(versions.new);
   if (isUtf8(versions.new)) return undefined;
-  return flawOf(bytesOf(versions.lines.filter((line) => line.startsWith('+'))));
+  return findFlaw(joinLines(versions.lines.filter((line) => line.startsWith('+'))));
 }
 
 /** Interpreters run a script with a NUL in a comment, so one NUL must not make a file a harmless binary. */
@@ -105,7 +105,7 @@ function passesForText(path: string, sample: Buffer): boolean {
   return isUtf8(sample) && controls.length * 100 < sample.length;
 }
 
-function extentOf({ status, flaw }: FileDiff, { lines, old, new: fresh }: Versions): string {
+function describeExtent({ status, flaw }: FileDiff, { lines, old, new: fresh }: Versions): string {
   if (flaw || lines.length === 0 || old.includes(0) || fresh.includes(0)) return status;
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return `${status}, +${count('+')} -${count('-')} lines`;

@@ -1,10 +1,10 @@
 import { outbound } from '../../egress/outbound.ts';
 import { findSecrets } from '../../egress/redactor.ts';
-import { textOf } from '../content.ts';
+import { decodeText } from '../content.ts';
 import { printable } from '../paths.ts';
-import { linesOf, versionOf, type FileDiff } from './file-diff.ts';
-import { hunksOf, type Row } from './hunks.ts';
-import { omissionOf, type Omission, type Omitted, type Versions } from './omission.ts';
+import { splitBody, extractVersion, type FileDiff } from './file-diff.ts';
+import { formatHunks, type Row } from './hunks.ts';
+import { decideOmission, type Omission, type Omitted, type Versions } from './omission.ts';
 
 export type ChangedFile = {
   /** Relative to the workspace's folder, with forward slashes. */
@@ -19,13 +19,13 @@ export type ChangedFile = {
   hiddenByChange?: boolean;
 };
 
-export type Secret = { path: string; line: number; label: string };
-export type Rendered = { file: ChangedFile; secrets: Secret[] };
+export type AddedSecret = { path: string; line: number; label: string };
+export type Rendered = { file: ChangedFile; secrets: AddedSecret[] };
 
 const namesOf = ({ path, oldPath }: FileDiff): Pick<ChangedFile, 'path' | 'oldPath'> =>
   oldPath ? { path, oldPath } : { path };
 
-export function standIn(diff: FileDiff, omission: Omission): ChangedFile {
+export function renderOmitted(diff: FileDiff, omission: Omission): ChangedFile {
   const { kind, reason } = omission.omitted;
   const line = `[DIFF ${kind === 'withheld' ? 'FILTERED' : 'OMITTED'}: ${printable(diff.path)} (${reason})]\n`;
   return { ...namesOf(diff), patch: outbound(line), ...omission };
@@ -33,24 +33,24 @@ export function standIn(diff: FileDiff, omission: Omission): ChangedFile {
 
 /** A file that may leave, as the reviewer sees it, and the secrets that the change adds to it. */
 export function render(diff: FileDiff, isGenerated: (path: string) => boolean): Rendered {
-  const lines = linesOf(diff);
-  const versions = { lines, old: versionOf('old', lines), new: versionOf('new', lines) };
-  const omission = omissionOf(diff, versions, isGenerated);
-  if (omission?.omitted.kind === 'binary') return { file: standIn(diff, omission), secrets: [] };
+  const lines = splitBody(diff);
+  const versions = { lines, old: extractVersion('old', lines), new: extractVersion('new', lines) };
+  const omission = decideOmission(diff, versions, isGenerated);
+  if (omission?.omitted.kind === 'binary') return { file: renderOmitted(diff, omission), secrets: [] };
 
-  const { rows, masked } = redactedRows(versions);
-  const secrets = masked ? addedSecrets(diff.path, versions, rows) : [];
-  if (omission) return { file: standIn(diff, omission), secrets };
-  const hunks = hunksOf(rows);
+  const { rows, masked } = redactRows(versions);
+  const secrets = masked ? findAddedSecrets(diff.path, versions, rows) : [];
+  if (omission) return { file: renderOmitted(diff, omission), secrets };
+  const hunks = formatHunks(rows);
   return {
-    file: { ...namesOf(diff), patch: outbound(headerOf(diff, versions, hunks !== '')) + hunks },
+    file: { ...namesOf(diff), patch: outbound(formatFileHeader(diff, versions, hunks !== '')) + hunks },
     secrets,
   };
 }
 
 /** Each version is redacted whole and by itself, as it is or was on disk. `masked`: an added line was altered. */
-function redactedRows(versions: Versions): { rows: Row[]; masked: boolean } {
-  const [oldText, newText] = [textOf(versions.old), textOf(versions.new)];
+function redactRows(versions: Versions): { rows: Row[]; masked: boolean } {
+  const [oldText, newText] = [decodeText(versions.old), decodeText(versions.new)];
   // What was binary has no lines worth showing, yet each must keep its place.
   const before = outbound(versions.old.includes(0) ? oldText.replace(/[^\n]+/g, '(binary)') : oldText).split(
     '\n',
@@ -78,14 +78,18 @@ function redactedRows(versions: Versions): { rows: Row[]; masked: boolean } {
   return { rows, masked };
 }
 
-function addedSecrets(path: string, versions: Versions, rows: Row[]): Secret[] {
+function findAddedSecrets(path: string, versions: Versions, rows: Row[]): AddedSecret[] {
   const added = new Set(rows.filter(({ sign }) => sign === '+').map((row) => row.new + 1));
-  return findSecrets(textOf(versions.new))
+  return findSecrets(decodeText(versions.new))
     .filter(({ line }) => added.has(line))
     .map(({ line, label }) => ({ path, line, label }));
 }
 
-function headerOf({ path, oldPath, status, modes }: FileDiff, versions: Versions, hasHunks: boolean): string {
+function formatFileHeader(
+  { path, oldPath, status, modes }: FileDiff,
+  versions: Versions,
+  hasHunks: boolean,
+): string {
   const [a, b] = [printable(`a/${oldPath ?? path}`), printable(`b/${path}`)];
   const [was, is] = [versions.old, versions.new].map((version) => (version.includes('\r\n') ? 'CRLF' : 'LF'));
   const lines = [`diff --git ${a} ${b}`, ...modes];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { askGit, commitOf, emptyTree } from '../git.ts';
+import { askGit, resolveCommit, readEmptyTreeId } from '../git.ts';
 import type { FileDiff } from './file-diff.ts';
 import type { Comparison } from './tracked.ts';
 
@@ -15,7 +15,7 @@ export const isOnlyDirty = (file: FileDiff): boolean =>
  * What to compare to see the work done in a submodule: all that is uncommitted, and the new commits that
  * no remote has. Commits taken from upstream stay a pointer.
  */
-export async function workInSubmodule(
+export async function findSubmoduleComparison(
   parent: Comparison,
   file: FileDiff,
 ): Promise<{ folder: string; top: string; base: string; head?: string } | undefined> {
@@ -24,7 +24,7 @@ export async function workInSubmodule(
     return undefined;
   const known = ['--remotes', pinned(file, '-') ?? []].flat();
   const [head, unpublished] = await Promise.all([
-    commitOf(folder, 'HEAD'),
+    resolveCommit(folder, 'HEAD'),
     askGit(folder, [
       'rev-list',
       '--topo-order',
@@ -37,6 +37,6 @@ export async function workInSubmodule(
     ]),
   ]);
   const first = unpublished?.split('\n', 1)[0];
-  const base = (first ? await commitOf(folder, `${first}^`) : head) ?? (await emptyTree(folder));
+  const base = (first ? await resolveCommit(folder, `${first}^`) : head) ?? (await readEmptyTreeId(folder));
   return { folder, top: folder, base, head: base === head ? undefined : head };
 }

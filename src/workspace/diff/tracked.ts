@@ -42,10 +42,10 @@ async function diff(comparison: Comparison, options: string[], paths: string[]):
 }
 
 /** A deleted file cannot be looked at on disk, so a small one is fetched whatever git calls it. */
-export async function trackedDiffs(comparison: Comparison): Promise<FileDiff[]> {
+export async function readTrackedDiffs(comparison: Comparison): Promise<FileDiff[]> {
   const files = await diff(comparison, [], []);
   const unseen = files.filter(({ opaque, status }) => opaque && status === 'deleted');
-  const fetched = await asText(comparison, await smallAtBase(comparison, unseen));
+  const fetched = await asText(comparison, await keepSmallAtBase(comparison, unseen));
   const byPath = new Map(fetched.map((file) => [file.path, file]));
   return files.map((file) => (file.opaque && byPath.get(file.path)) || file);
 }
@@ -58,7 +58,7 @@ function* inBatches(files: FileDiff[]): Generator<string[]> {
   }
 }
 
-async function smallAtBase({ folder, base }: Comparison, files: FileDiff[]): Promise<FileDiff[]> {
+async function keepSmallAtBase({ folder, base }: Comparison, files: FileDiff[]): Promise<FileDiff[]> {
   const small = new Set<string>();
   for (const paths of inBatches(files)) {
     const listing = await git(folder, ['ls-tree', '-z', '--long', base, '--', ...paths]);
@@ -79,7 +79,7 @@ async function asText(comparison: Comparison, files: FileDiff[]): Promise<FileDi
 }
 
 /** Git calls a file binary on the word of `.gitattributes`. This decides by content, and fetches what is text. */
-export async function lookInside(comparison: Comparison, opaque: FileDiff[]): Promise<FileDiff[]> {
+export async function inspectOpaqueFiles(comparison: Comparison, opaque: FileDiff[]): Promise<FileDiff[]> {
   const settled: FileDiff[] = [];
   const texts: FileDiff[] = [];
   for (const file of opaque) {
@@ -93,7 +93,7 @@ export async function lookInside(comparison: Comparison, opaque: FileDiff[]): Pr
 }
 
 /** Where files came from, across the whole repository and named from its top. A subfolder's diff cannot tell. */
-export async function renamesInRepository(comparison: Comparison): Promise<{ from: string; to: string }[]> {
+export async function listRepositoryRenames(comparison: Comparison): Promise<{ from: string; to: string }[]> {
   const options = ['-z', '--name-status', '--diff-filter=R', '--ignore-submodules', ...RENAMES];
   const fields = splitOnNul(await git(comparison.folder, command(comparison, options)));
   return fields.flatMap((_, at) =>

@@ -5,9 +5,9 @@ import { formatSize } from '../../core/text.ts';
 import { readContent, SAMPLE_BYTES } from '../content.ts';
 import { git, splitOnNul } from '../git.ts';
 import { limits } from '../limits.ts';
-import { bodyOfNewFile, type FileDiff } from './file-diff.ts';
+import { makeNewFileBody, type FileDiff } from './file-diff.ts';
 
-export const untrackedPaths = async (folder: string): Promise<string[]> =>
+export const listUntrackedPaths = async (folder: string): Promise<string[]> =>
   splitOnNul(await git(folder, ['ls-files', '-z', '--others', '--exclude-standard']));
 
 /** Files that git does not know yet, as it would show them once added. */
@@ -35,11 +35,11 @@ export function readNewFile(folder: string, path: string): FileDiff {
     return {
       ...file,
       modes: ['new file mode 120000'],
-      body: bodyOfNewFile(readlinkSync(location, 'buffer')),
+      body: makeNewFileBody(readlinkSync(location, 'buffer')),
     };
   }
   const { bytes, flaw } = readContent(location);
   if (flaw) return { ...file, flaw, sample: Buffer.from(bytes.subarray(0, SAMPLE_BYTES)) };
   const mode = (stats?.mode ?? 0) & 0o100 ? '100755' : '100644';
-  return { ...file, modes: [`new file mode ${mode}`], body: bodyOfNewFile(bytes) };
+  return { ...file, modes: [`new file mode ${mode}`], body: makeNewFileBody(bytes) };
 }

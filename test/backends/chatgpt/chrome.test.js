@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import CDP from 'chrome-remote-interface';
 import { closeChrome } from '../../../src/backends/chatgpt/browser/chrome.ts';
-import { profileOf } from '../../../src/backends/chatgpt/browser/installation.ts';
+import { profileFolder } from '../../../src/backends/chatgpt/browser/installation.ts';
 import { Operation } from '../../../src/core/operation.ts';
 import { browserPid, inTab, openTab } from '../../support/chrome.js';
 import { writeFiles } from '../../support/user.js';
@@ -168,6 +168,6 @@ test('a snap or a flatpak gets a profile inside its sandbox', () => {
   };
   for (const [program, profile] of Object.entries(profiles)) {
     writeFiles(user.scratch, { [program]: '' });
-    assert.equal(profileOf({ chromePath: join(user.scratch, program) }), join(homedir(), profile));
+    assert.equal(profileFolder({ chromePath: join(user.scratch, program) }), join(homedir(), profile));
   }
 });

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { Failure, hasCode } from '../../../core/failure.ts';
 import { withLock } from '../../../core/lock.ts';
 import type { Operation } from '../../../core/operation.ts';
-import { identify, isAlive } from '../../../core/processes.ts';
+import { identifyProcess, isAlive } from '../../../core/processes.ts';
 import type { Settings } from '../../../core/settings.ts';
 import { makePrivateFolder, readCache, readIfPresent, statePath, writeState } from '../../../core/state.ts';
 import { TabLost } from '../failures.ts';
 import { browserPathAt, connect } from './devtools.ts';
-import { findChrome, profileOf } from './installation.ts';
+import { findChrome, profileFolder } from './installation.ts';
 
 /** `own` is a Chrome that we launched on the dedicated profile, as against the user's on the set port. */
 export type Browser = { port: number; path: string; own: boolean };
@@ -24,7 +24,7 @@ const launchRecord = (): string => statePath('chrome', 'launched.json');
 
 async function ownBrowser(settings: Settings): Promise<Browser | undefined> {
   const [chosen, chosenPath] =
-    readIfPresent(join(profileOf(settings), 'DevToolsActivePort'))?.split(/\r?\n/) ?? [];
+    readIfPresent(join(profileFolder(settings), 'DevToolsActivePort'))?.split(/\r?\n/) ?? [];
   const given = readCache<{ port: number; path: string }>(launchRecord());
   for (const { port, path } of [{ port: Number(chosen), path: chosenPath }, ...(given ? [given] : [])]) {
     // Both records outlive Chrome, so the browser on that port has to be the one that they name.
@@ -66,7 +66,7 @@ export async function ensureChrome(op: Operation, settings: Settings): Promise<B
 /** Opens a window on the dedicated profile. The browser outlives this process. */
 export function startChrome(settings: Settings, flags: string[]): ChildProcess {
   const program = findChrome(settings);
-  const profile = profileOf(settings);
+  const profile = profileFolder(settings);
   makePrivateFolder(profile);
   const common = [
     `--user-data-dir=${profile}`,
@@ -98,7 +98,7 @@ async function launch(op: Operation, settings: Settings): Promise<Browser> {
     chrome.kill();
     throw new Failure('chrome-unavailable', `Chrome ${problem}.`, {
       next:
-        `Quit any Chrome that has the profile ${profileOf(settings)} open, and check that there is a desktop ` +
+        `Quit any Chrome that has the profile ${profileFolder(settings)} open, and check that there is a desktop ` +
         'and that this is not Chrome’s everyday profile. Then run `dualbrain replay`.',
     });
   });
@@ -113,7 +113,7 @@ export async function closeChrome(op: Operation, settings: Settings): Promise<vo
   const client = await op.race('Chrome', connect(browser.port, browser.path));
   const { processInfo } = await op.race('Chrome', client.send('SystemInfo.getProcessInfo'));
   const main = processInfo.find(({ type }) => type === 'browser');
-  const identity = main && identify(main.id);
+  const identity = main && identifyProcess(main.id);
   // The socket may close before the command is answered.
   client.send('Browser.close').catch(() => {});
   await op.until('Chrome to quit', async () => !(await ownBrowser(settings)));

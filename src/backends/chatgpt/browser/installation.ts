@@ -51,7 +51,7 @@ export function findChrome(settings: Settings): string {
 }
 
 /** The dedicated profile. A snap or a flatpak can only use one inside its own sandbox. */
-export function profileOf(settings: Settings): string {
+export function profileFolder(settings: Settings): string {
   if (settings.profileDir) return expand(settings.profileDir);
   const program = locate(settings) ?? '';
   // Ubuntu's chromium-browser is a script that starts the snap.

@@ -1,7 +1,7 @@
 // Workers share one browser. This table says which tabs are ours, and who is using each.
 import CDP from 'chrome-remote-interface';
 import { withLock } from '../../../core/lock.ts';
-import { identify, isAlive, type ProcessIdentity } from '../../../core/processes.ts';
+import { identifyProcess, isAlive, type ProcessIdentity } from '../../../core/processes.ts';
 import type { Settings } from '../../../core/settings.ts';
 import { readCache, statePath, writeState } from '../../../core/state.ts';
 import { TabLost } from '../failures.ts';
@@ -63,7 +63,7 @@ export function takeTab(
       delete leases[spare];
     }
     const { keptFor, ...lease } = leases[id] ?? {};
-    leases[id] = { holder: identify(process.pid), ...(keptFor?.job === wish.job && { keptFor }) };
+    leases[id] = { holder: identifyProcess(process.pid), ...(keptFor?.job === wish.job && { keptFor }) };
     return { id, lease: { ...lease, ...leases[id] } };
   });
 }
@@ -86,7 +86,7 @@ function reconcile(leases: Leases, targets: CDP.Target[], browser: Browser, sett
 
 export function keepTab(id: string, keptFor: Lease['keptFor']): Promise<void> {
   return changeLeases((leases) => {
-    leases[id] = { holder: identify(process.pid), keptFor };
+    leases[id] = { holder: identifyProcess(process.pid), keptFor };
   });
 }
 

@@ -2,7 +2,7 @@ import CDP from 'chrome-remote-interface';
 import { Failure } from '../../../core/failure.ts';
 import { Operation } from '../../../core/operation.ts';
 import { TabLost } from '../failures.ts';
-import { nextMutation, pageTools, type Page, type Point } from '../page/tools.ts';
+import { nextMutation, pageTools, type PageTools, type Point } from '../page/tools.ts';
 import type { Selectors } from '../selectors.ts';
 import { connect, endpoint, type Client } from './devtools.ts';
 
@@ -64,7 +64,7 @@ export class Tab {
 
   /** Runs a function in the page. A navigation in its way gives no result, rather than an error. */
   async call<Args extends unknown[], Result>(
-    pageFunction: (page: Page, ...args: Args) => Result,
+    pageFunction: (page: PageTools, ...args: Args) => Result,
     ...args: Args
   ): Promise<Awaited<Result> | undefined> {
     const expression = `(${pageFunction.toString()})(${this.#tools}, ...${JSON.stringify(args)})`;

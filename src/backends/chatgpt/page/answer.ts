@@ -1,9 +1,9 @@
-import type { Page } from './tools.ts';
+import type { PageTools } from './tools.ts';
 
 export type ShownAnswer = { html: string; model?: string };
 
 /** The last answer to a question as plain HTML, with code and maths restored to their source. */
-export function answerHtml(page: Page, questionId: string): ShownAnswer | undefined {
+export function answerHtml(page: PageTools, questionId: string): ShownAnswer | undefined {
   const question = page.one('question');
   const answer = page.one('answer');
   if (!question || !answer || page.idOf(question) !== questionId) return undefined;

@@ -1,16 +1,16 @@
-import type { Page, Point } from './tools.ts';
+import type { PageTools, Point } from './tools.ts';
 
 export type Composer = { draft: string; attachments: number };
 export type SendState = 'altered' | 'missing' | 'disabled' | 'covered';
 type Watched = Document & { dualbrainSend?: { token: string; pressed: boolean } };
 
-export const readComposer = (page: Page): Composer => ({
+export const readComposer = (page: PageTools): Composer => ({
   draft: page.draft(),
   attachments: page.all('attachment').length,
 });
 
 /** Puts text in the editor in one edit. Typing costs time for each line, and pasting drops blank lines. */
-export function insertText(page: Page, text: string, where: 'instead' | 'after'): void {
+export function insertText(page: PageTools, text: string, where: 'instead' | 'after'): void {
   const editor = page.one('editor');
   if (!editor) return;
   editor.focus();
@@ -21,13 +21,13 @@ export function insertText(page: Page, text: string, where: 'instead' | 'after')
   else document.execCommand('insertHTML', false, html);
 }
 
-export function removeAttachments(page: Page): void {
+export function removeAttachments(page: PageTools): void {
   for (const chip of page.all('attachment'))
     chip.querySelector<HTMLElement>(page.selectors.removeAttachment)?.click();
 }
 
 /** Where to click Send, provided that the composer holds this text and nothing else. */
-export function aimAtSend(page: Page, text: string): Point | SendState {
+export function aimAtSend(page: PageTools, text: string): Point | SendState {
   // The editor may show a run of spaces as no-break spaces.
   const plain = (draft: string): string => draft.replaceAll('\u00a0', ' ').trim();
   if (page.one('attachment') || plain(page.draft()) !== plain(text)) return 'altered';
@@ -38,7 +38,7 @@ export function aimAtSend(page: Page, text: string): Point | SendState {
 }
 
 /** Has the page remember whether anything is pressed from now on, for a worker that comes after a crash. */
-export function watchForPress(_page: Page, token: string): void {
+export function watchForPress(_page: PageTools, token: string): void {
   const watch = { token, pressed: false };
   (document as Watched).dualbrainSend = watch;
   for (const type of ['pointerdown', 'keydown', 'submit']) {
@@ -47,13 +47,13 @@ export function watchForPress(_page: Page, token: string): void {
 }
 
 /** Gives nothing if this is no longer the page that was watched. */
-export function wasPressed(_page: Page, token: string): boolean | undefined {
+export function wasPressed(_page: PageTools, token: string): boolean | undefined {
   const watch = (document as Watched).dualbrainSend;
   return watch?.token === token ? watch.pressed : undefined;
 }
 
 /** Says whether the watched page is unpressed. If so, a dead worker's click that is still on its way will do nothing. */
-export function callOffPress(_page: Page, token: string): boolean {
+export function callOffPress(_page: PageTools, token: string): boolean {
   const watch = (document as Watched).dualbrainSend;
   if (watch?.token !== token || watch.pressed) return false;
   const swallow = (event: Event): void => {

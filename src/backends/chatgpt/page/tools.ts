@@ -3,7 +3,7 @@ import type { Selectors } from '../selectors.ts';
 
 export type Point = { x: number; y: number };
 
-export type Page = {
+export type PageTools = {
   selectors: Selectors;
   /** The matches that the user can see. */
   all(name: keyof Selectors): HTMLElement[];
@@ -15,8 +15,8 @@ export type Page = {
   draft(): string;
 };
 
-export function pageTools(selectors: Selectors): Page {
-  const page: Page = {
+export function pageTools(selectors: Selectors): PageTools {
+  const page: PageTools = {
     selectors,
     all: (name) =>
       [...document.querySelectorAll<HTMLElement>(selectors[name])].filter(
@@ -45,7 +45,7 @@ export function pageTools(selectors: Selectors): Page {
   return page;
 }
 
-export function nextMutation(_page: Page, limitMs: number): Promise<void> {
+export function nextMutation(_page: PageTools, limitMs: number): Promise<void> {
   return new Promise((resolve) => {
     const done = (): void => {
       observer.disconnect();
@@ -57,8 +57,9 @@ export function nextMutation(_page: Page, limitMs: number): Promise<void> {
   });
 }
 
-export const pointOn = (page: Page, name: keyof Selectors): Point | undefined => page.pointOn(page.one(name));
+export const pointOn = (page: PageTools, name: keyof Selectors): Point | undefined =>
+  page.pointOn(page.one(name));
 
-export function matchingSelectors(page: Page): string[] {
+export function matchingSelectors(page: PageTools): string[] {
   return (Object.keys(page.selectors) as (keyof Selectors)[]).filter((name) => page.one(name));
 }

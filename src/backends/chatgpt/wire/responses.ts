@@ -12,7 +12,13 @@ export type Reader = {
   end(head: Head, body: string): void;
 };
 
-type Reading = { reader: Reader; head: Head; undeclaredText: boolean; caughtUp: boolean; held: Buffer[] };
+type ResponseRead = {
+  reader: Reader;
+  head: Head;
+  undeclaredText: boolean;
+  caughtUp: boolean;
+  held: Buffer[];
+};
 
 /** Windows-1252's characters for the bytes 0x80 to 0x9F. The other bytes are their own code points. */
 const HIGH_CONTROLS = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
@@ -28,7 +34,7 @@ export function headOf({ status, headers }: Protocol.Network.Response): Head {
 export class Responses {
   readonly #client: Client;
   readonly #afterStep: () => void;
-  readonly #readings = new Map<string, Reading>();
+  readonly #readings = new Map<string, ResponseRead>();
   #queue = Promise.resolve();
 
   constructor(client: Client, afterStep: () => void) {
@@ -53,7 +59,7 @@ export class Responses {
 
   /** Call it as the request is made: a short reply is over before its response is announced. */
   read(requestId: string, reader: Reader): void {
-    const reading: Reading = {
+    const reading: ResponseRead = {
       reader,
       head: { status: 0, challenged: false },
       undeclaredText: false,
@@ -94,7 +100,7 @@ export class Responses {
   }
 
   /** Chrome stores a body only once it is whole. */
-  async #readStored(requestId: string, reading: Reading): Promise<void> {
+  async #readStored(requestId: string, reading: ResponseRead): Promise<void> {
     const stored = await this.#client.send('Network.getResponseBody', { requestId }).catch(() => undefined);
     if (!stored) return;
     reading.caughtUp = true;

@@ -1,0 +1,45 @@
+// Where the worker and the user meet, in the job's folder: `paste-N.txt` goes out, `pasted-N.json` comes back.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../../core/failure.ts';
+import { readIfPresent, readState, writePrivate, writeState } from '../../core/state.ts';
+import type { Outbound } from '../../egress/outbound.ts';
+
+export type PasteSlot = { folder: string; index: number };
+
+/** No reply repeats this much of a message's opening. */
+const COMPARED_LENGTH = 300;
+
+export const messagePath = ({ folder, index }: PasteSlot): string => join(folder, `paste-${index}.txt`);
+const replyPath = ({ folder, index }: PasteSlot): string => join(folder, `pasted-${index}.json`);
+
+export const writeMessage = (slot: PasteSlot, message: Outbound): void =>
+  writePrivate(messagePath(slot), message);
+
+export const readReply = (slot: PasteSlot): string | undefined =>
+  readState<{ text: string }>(replyPath(slot))?.text;
+
+/** The tray of the message that the user has been given and has not yet answered. */
+export function findOpenSlot(folder: string): PasteSlot | undefined {
+  const slot = { folder, index: 0 };
+  while (existsSync(replyPath(slot))) slot.index += 1;
+  return existsSync(messagePath(slot)) ? slot : undefined;
+}
+
+export function writeReply(slot: PasteSlot, text: string): void {
+  const next = 'Copy the model’s reply, and only that, then run this again. The job is still waiting.';
+  if (text.trim() === '') throw new Failure('usage', 'The reply is empty.', { next });
+  if (repeatsMessage(slot, text)) {
+    throw new Failure('usage', 'That is the message for the model, not its reply.', { next });
+  }
+  writeState(replyPath(slot), { text });
+}
+
+/** Catches a clipboard that was not copied over, and a copy of the whole chat, whatever became of the markup. */
+function repeatsMessage({ folder, index: latest }: PasteSlot, text: string): boolean {
+  const lettersOf = (written: string): string => written.replace(/[^\p{L}\p{N}]+/gu, '');
+  const reply = lettersOf(text);
+  return Array.from({ length: latest + 1 }, (_, index) => readIfPresent(messagePath({ folder, index }))).some(
+    (message) => message !== undefined && reply.includes(lettersOf(message).slice(0, COMPARED_LENGTH)),
+  );
+}

@@ -1,0 +1,52 @@
+// No git here: a task can write a nested repository, whose settings `git status` would run outside the sandbox.
+import ignore from 'ignore';
+import { lstatSync, readdirSync, readFileSync, type Dirent } from 'node:fs';
+import { join } from 'node:path';
+import { digest } from '../core/digest.ts';
+import { hasCode } from '../core/failure.ts';
+
+/** A project before a task: its `.gitignore`, and a stamp for each file, or for an ignored folder as a whole. */
+export type FileStamps = { gitignore: string; stamps: [path: string, stamp: string][] };
+
+/** What a folder holds, by paths relative to the root. What we may not list, neither may Codex. */
+export function entriesIn(root: string, folder: string): [path: string, entry: Dirent][] {
+  try {
+    const entries = readdirSync(join(root, folder), { withFileTypes: true });
+    return entries.map((entry) => [folder ? `${folder}/${entry.name}` : entry.name, entry]);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'EACCES')) return [];
+    throw error;
+  }
+}
+
+export function stampFiles(root: string, gitignore = gitignoreOf(root)): FileStamps {
+  const ignored = ignore({ allowRelativePaths: true }).add(gitignore).add('.git');
+  const stampOf = ([path, entry]: [string, Dirent]): string => {
+    if (entry.isDirectory()) return digest(entriesIn(root, path).map((inner) => [inner[0], stampOf(inner)]));
+    // No program can set the change time back.
+    const stat = lstatSync(join(root, path), { bigint: true, throwIfNoEntry: false });
+    return `${stat?.size} ${stat?.ctimeNs}`;
+  };
+  const stampsUnder = (folder: string): FileStamps['stamps'] =>
+    entriesIn(root, folder).flatMap(([path, entry]): FileStamps['stamps'] => {
+      // The sandbox never writes to the project's own repository.
+      if (path === '.git') return [];
+      if (!entry.isDirectory()) return [[path, stampOf([path, entry])]];
+      return ignored.ignores(`${path}/`) ? [[`${path}/`, stampOf([path, entry])]] : stampsUnder(path);
+    });
+  return { gitignore, stamps: stampsUnder('') };
+}
+
+/** The files written, added or deleted since a survey. */
+export function changedSince(root: string, { gitignore, stamps }: FileStamps): string[] {
+  const before = new Map(stamps);
+  const after = new Map(stampFiles(root, gitignore).stamps);
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => before.get(path) !== after.get(path))
+    .sort();
+}
+
+function gitignoreOf(root: string): string {
+  const path = join(root, '.gitignore');
+  return lstatSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
+}

@@ -1,2 +1,0 @@
-/** One line of `doctor`. It may be pasted into a bug report, so it holds nothing private. */
-export type Check = { name: string; state: 'ok' | 'note' | 'failed'; detail: string; remedy?: string };

@@ -1,0 +1,29 @@
+import { resolve } from 'node:path';
+import type { Policy } from '../../workspace/policy/policy.ts';
+import { buildsOrLints, printsData } from '../shell/kinds.ts';
+import { parseStages } from '../shell/stages.ts';
+import { LONGEST_COMMAND } from '../interpret/interpret-command.ts';
+import type { Run } from '../run.ts';
+
+/**
+ * The output that another model may see, or nothing where only the command line may leave. It leaves for
+ * tests, builds, lints and failures, unless the line also prints data or names a forbidden file.
+ */
+export function getShareableOutput(policy: Policy, run: Run): string | undefined {
+  const stages = parseStages(run.command);
+  const wanted = run.outcome !== null || Boolean(run.exitCode) || stages.some(buildsOrLints);
+  const legible =
+    stages.length > 0 &&
+    run.command.length < LONGEST_COMMAND / 2 &&
+    !/\$\((?!(nproc|pwd)\))|`/.test(run.command);
+  if (!wanted || !legible || run.outside || stages.some(printsData)) return undefined;
+
+  // A name can stand alone, after `=`, or inside the text of a script.
+  const fragments = run.command.split(/[\s'"=:;|&<>(),@]+/);
+  const names = new Set([...fragments, ...stages.flatMap(({ words, writes }) => [...words, ...writes])]);
+  const folders = new Set([run.cwd, ...stages.map(({ folder }) => resolve(run.cwd, folder))]);
+  const forbidden = [...folders].some((folder) =>
+    [...names].some((name) => policy.refusal(resolve(folder, name))),
+  );
+  return forbidden ? undefined : run.output;
+}

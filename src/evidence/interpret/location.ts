@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { isInside, toRelativeName, realPath } from '../../workspace/paths.ts';
+import type { RunLocation } from '../run.ts';
+import { findPackage, findEnclosingPackage, findTestedFolder } from './packages.ts';
+import { moveTo, type Stage } from '../shell/stages.ts';
+import { asLine } from '../shell/launchers.ts';
+
+/** The options that move a program elsewhere, and those that choose a package by name or path. */
+const MOVES: [RegExp, RegExp][] = [
+  [/^(npm|pnpm|yarn|bun|g?make|go|ninja)$/, /^(--prefix|-C|--cwd|--dir|--directory)$/],
+  [/^(vitest|jest)$/, /^(--root|--dir|--rootDir)$/],
+  [/^gradlew?$/, /^(-p|--project-dir)$/],
+  [/^(uv|poetry)$/, /^--directory$/],
+];
+const CHOOSES: [RegExp, RegExp][] = [
+  [/^npm$/, /^(-w|--workspace)$/],
+  [/^yarn$/, /^workspace$/],
+  [/^(pnpm|turbo|bun|lerna)$/, /^(--filter|-F|--scope)$/],
+  [/^nx$/, /^(-p|--projects)$/],
+  [/^cargo$/, /^(-p|--package|--manifest-path)$/],
+  [/^mvn[wd]?$/, /^(-pl|--projects|-f)$/],
+];
+const PLAIN_FLAG = /^(--?|-[vqsxi]+|-r\w+|--(no-.*|test|verbose|quiet|silent|run|runInBand|ci|coverage))$/;
+
+const mayTakeValue = (word: string): boolean => /^-[^=]*$/.test(word) && !PLAIN_FLAG.test(word);
+
+/** The real folder that a stage starts in, or nothing where that cannot be told on this machine. */
+export function resolveFolder(stage: Stage | undefined, cwd: string): string | undefined {
+  const moves = stage ? readOptionValues(stage, MOVES) : [];
+  const typed = moves.reduce(moveTo, stage?.folder ?? '.');
+  if (!isAbsolute(cwd) || /\$|%\w+%/.test(typed) || (/^[a-z]:/i.test(typed) && !isAbsolute(typed)))
+    return undefined;
+  return realPath(resolve(cwd, typed));
+}
+
+/** Where a line's main stages did their work. `unplaced` says that they chose a package that was not found. */
+export function locateRun(
+  main: Stage[],
+  isTest: boolean,
+  cwd: string,
+  root: string,
+): RunLocation & { unplaced: boolean } {
+  const starts = (main.length > 0 ? main : [undefined]).map((stage) => resolveFolder(stage, cwd));
+  const tested = starts.flatMap((start, at) => {
+    const stage = main[at];
+    return start && stage && isTest ? findTestedPackages(stage, start, root) : [start];
+  });
+  const outside = [...starts, ...tested.filter(Boolean)].some((folder) => !folder || !isInside(root, folder));
+  const folders = outside
+    ? []
+    : [...new Set(tested.map((folder) => toRelativeName(root, folder ?? starts[0] ?? root)))];
+  return {
+    identity: main.map((stage) => formatIdentity(stage, cwd, root)).join(' && '),
+    folder: findCommonFolder(folders),
+    folders,
+    outside,
+    unplaced: isTest && !outside && tested.includes(undefined),
+  };
+}
+
+function formatIdentity(stage: Stage, cwd: string, root: string): string {
+  const start = resolveFolder({ ...stage, words: [], call: [] }, cwd) ?? moveTo(cwd, stage.folder);
+  const folder = isAbsolute(start) && isInside(root, start) ? toRelativeName(root, start) : start;
+  const line = asLine(stage.words).replace(/^(npm|pnpm|yarn) (run test|t)(?= |$)/, '$1 test');
+  return folder === '' ? line : `cd ${asLine([folder])} && ${line}`;
+}
+
+function findTestedPackages(stage: Stage, start: string, root: string): (string | undefined)[] {
+  const chosen = stage.text.startsWith('bun test')
+    ? []
+    : readOptionValues(stage, CHOOSES).flatMap((list) => list.split(','));
+  const projects = /^(gradlew?|nx) /.test(stage.text)
+    ? stage.call.flatMap((task) => /^:?(\w.*):\w+$/.exec(task)?.[1]?.replaceAll(':', '/') ?? [])
+    : [];
+  const named = [...chosen, ...projects, ...(stage.text.match(/(?<=^nx test )[^-\s]\S*/) ?? [])];
+  if (named.length > 0) return named.map((name) => findPackage(name, start, root));
+  const paths = listPathArguments(stage, start);
+  const subject = findTestedFolder(start, root);
+  if (paths.length === 0) return [subject];
+  // A Go package is a folder. Elsewhere, `tests/a.py` is there to test the package around it.
+  return paths.map((path) =>
+    stage.call[0] === 'go' || !isInside(subject, path) ? path : findEnclosingPackage(path, subject),
+  );
+}
+
+function listPathArguments({ call: [program, ...args] }: Stage, start: string): string[] {
+  if (program === 'dotnet' || program === 'ctest') return [];
+  const isOperand = (arg: string, at: number): boolean => {
+    if (program === 'go') return arg.startsWith('.');
+    const isSubcommand = at === 0 && /^\w+$/.test(arg) && program !== 'pytest';
+    return !arg.startsWith('-') && !isSubcommand && !mayTakeValue(args[at - 1] ?? '');
+  };
+  return args
+    .filter(isOperand)
+    .map((arg) => resolve(start, arg.replace(/::.*|\/\.\.\.$|\/[^/]*\*.*/, '')))
+    .filter((path) => existsSync(path))
+    .map(realPath);
+}
+
+/** The values of a table's options, given to the program or else to its launcher. */
+function readOptionValues({ call, words }: Stage, table: [RegExp, RegExp][]): string[] {
+  const optionOf = ([program = '']: string[]): RegExp | undefined =>
+    table.find(([programs]) => programs.test(program))?.[1];
+  const line = optionOf(call) ? call : words;
+  const option = optionOf(line);
+  const args = line.slice(1);
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  return own.flatMap((arg, at) => {
+    const [name = '', value = own[at + 1]] = arg.split(/=(.*)/);
+    return option?.test(name) ? (value ?? []) : [];
+  });
+}
+
+function findCommonFolder([first = '', ...others]: string[]): string {
+  const parts = first.split('/');
+  const parted = parts.findIndex((part, at) => others.some((other) => other.split('/')[at] !== part));
+  return parted === -1 ? first : parts.slice(0, parted).join('/');
+}

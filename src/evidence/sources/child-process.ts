@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isatty } from 'node:tty';
+import { execa } from 'execa';
+import { hasCode } from '../../core/failure.ts';
+import { KIB } from '../../core/text.ts';
+import { asLine } from '../shell/launchers.ts';
+import { keepEnds, type RawCommand } from '../interpret/interpret-command.ts';
+
+export type WatchedCommand = {
+  raw: Omit<RawCommand, 'id'>;
+  endedBy: number;
+  exitCode: number;
+  notStarted?: string;
+};
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+const KEPT_OUTPUT = 4 * KIB * KIB;
+/** How long a process that the command left behind may hold its output open. */
+const LINGER_MS = 1000;
+
+/** The user's own shell, if the ledger can read its lines. The system's may lack `pipefail`. */
+function shellForLines(): string | true {
+  const { SHELL = '' } = process.env;
+  return /\/(bash|zsh)$/.test(SHELL) && existsSync(SHELL) ? SHELL : true;
+}
+
+/** Runs a command with its output passed through. One word that holds a whole line goes to the shell. */
+export async function runAndWatch([program = '', ...args]: string[]): Promise<WatchedCommand> {
+  const isLine = args.length === 0 && /[\s|;&]/.test(program) && !existsSync(program);
+  const startedAt = Date.now();
+  const child = execa(program, args, {
+    shell: isLine && shellForLines(),
+    stdin: 'inherit',
+    buffer: false,
+    reject: false,
+    forceKillAfterDelay: false,
+  });
+
+  let output = '';
+  const relay = (from: Readable, to: NodeJS.WriteStream): void => {
+    const decoder = new StringDecoder();
+    from.on('data', (chunk: Buffer) => {
+      to.write(chunk);
+      output += decoder.write(chunk);
+      if (output.length > 2 * KEPT_OUTPUT) output = keepEnds(output, KEPT_OUTPUT);
+    });
+  };
+  relay(child.stdout, process.stdout);
+  relay(child.stderr, process.stderr);
+
+  let interrupted = false;
+  const forward = (signal: NodeJS.Signals): void => {
+    interrupted = true;
+    // A terminal sends Ctrl-C to the command too, and a second one makes many runners skip their clean-up.
+    if (!(signal === 'SIGINT' && isatty(0))) child.kill(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, forward);
+
+  let endedBy = Infinity;
+  child.once('exit', () => {
+    endedBy = Date.now() + 1;
+    void delay(LINGER_MS, undefined, { ref: false }).then(() =>
+      [child.stdout, child.stderr].forEach((stream) => stream.push(null)),
+    );
+  });
+  const result = await child;
+  for (const signal of SIGNALS) process.off(signal, forward);
+  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+
+  const missing = hasCode(result, 'ENOENT');
+  const notStarted =
+    child.pid === undefined ? `${program}: ${missing ? 'command not found' : 'cannot be run'}` : undefined;
+  const exitCode = result.signal
+    ? 128 + constants.signals[result.signal]
+    : notStarted
+      ? missing
+        ? 127
+        : 126
+      : (result.exitCode ?? 1);
+  const raw: WatchedCommand['raw'] = {
+    command: isLine ? program : asLine([program, ...args]),
+    cwd: process.cwd(),
+    startedAt,
+    status: interrupted ? 'cancelled' : 'finished',
+    exitCode: interrupted ? null : exitCode,
+    output: notStarted ?? output,
+    source: 'run',
+  };
+  return { raw, endedBy: Math.min(endedBy, Date.now()), exitCode, notStarted };
+}

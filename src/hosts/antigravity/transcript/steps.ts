@@ -1,0 +1,119 @@
+import { basename } from 'node:path';
+import { isObject, parseObject } from '../../../core/state.ts';
+import { forEachLine, readRange, type ByteRange } from '../../../core/file-lines.ts';
+
+/** A tool call, with the few arguments that matter here. */
+export type Call = {
+  command?: string;
+  /** The host kept only the start of the command line. */
+  commandCut?: boolean;
+  cwd?: string;
+  editedPath?: string;
+  /** Whether a file with this text can be what the edit left behind. */
+  couldLeave?: (text: string) => boolean;
+};
+
+/** One record of a transcript. Its times are whole seconds, in milliseconds. */
+export type Step = {
+  index: number;
+  at: number;
+  role: 'user' | 'planner' | 'result' | 'message';
+  status: string;
+  calls: Call[];
+  /** Read again on demand, so that a huge transcript is not held in memory. */
+  content: () => string;
+};
+
+const EDIT_TOOLS = /^(write_file|edit_file|write_to_file|(multi_)?replace_file_content)$/;
+const CUT_MARK = /\n<truncated \d+ bytes>$/;
+
+type Fields = Record<string, unknown>;
+
+/** The steps of a transcript in file order. Damaged lines are skipped, and repeated ones count once. */
+export function readSteps(path: string): Step[] {
+  // A real command can start and end with a quote, so only the name tells the compact form.
+  const compact = basename(path) === 'transcript.jsonl';
+  const spansAt = new Map<number, ByteRange[]>();
+  const steps: Step[] = [];
+  forEachLine(path, (line, span) => {
+    const step = parseStep(parseObject(line) ?? {}, span, compact);
+    if (!step) return;
+    const rivals = spansAt.get(step.index) ?? [];
+    if (rivals.some((rival) => rival.length === span.length && readRange(rival) === line)) return;
+    spansAt.set(step.index, [...rivals, span]);
+    steps.push(step);
+  });
+  return steps;
+}
+
+const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const parseTime = (fields: Fields): number => Date.parse(asText(fields.created_at) ?? '');
+
+function parseStep(fields: Fields, span: ByteRange, compact: boolean): Step | undefined {
+  const { step_index: index, source, type, status, tool_calls } = fields;
+  const at = parseTime(fields);
+  const role = classifyStep(source, type);
+  if (typeof index !== 'number' || Number.isNaN(at) || !role) return undefined;
+  const again = (): Fields => {
+    const found = parseObject(readRange(span)) ?? {};
+    // Compaction may have rewritten the file since.
+    return found.step_index === index && parseTime(found) === at ? found : {};
+  };
+  return {
+    index,
+    at,
+    role,
+    // Older hosts put an error message where the result of a malformed call would be.
+    status: type === 'ERROR_MESSAGE' ? 'INVALID' : (asText(status) ?? ''),
+    calls: asList(tool_calls).map((call, position) =>
+      parseCall(call, compact, () => asList(again().tool_calls)[position]),
+    ),
+    content: () => asText(again().content) ?? '',
+  };
+}
+
+function classifyStep(source: unknown, type: unknown): Step['role'] | undefined {
+  if (source === 'MODEL') return type === 'PLANNER_RESPONSE' ? 'planner' : 'result';
+  if (source === 'USER_EXPLICIT') return type === 'USER_INPUT' ? 'user' : undefined;
+  if (source !== 'SYSTEM') return undefined;
+  if (type === 'ERROR_MESSAGE') return 'result';
+  return type === 'SYSTEM_MESSAGE' ? 'message' : undefined;
+}
+
+function parseCall(call: unknown, compact: boolean, again: () => unknown): Call {
+  const name = isObject(call) ? asText(call.name) : undefined;
+  const { read, isCut } = readArguments(call, compact);
+  if (name === 'run_command')
+    return { command: read('CommandLine'), commandCut: isCut('CommandLine'), cwd: read('Cwd') };
+  if (!EDIT_TOOLS.test(name ?? '')) return {};
+  return { editedPath: read('Path') ?? read('TargetFile'), couldLeave: makeEditMatcher(again, compact) };
+}
+
+function makeEditMatcher(call: () => unknown, compact: boolean): Call['couldLeave'] {
+  const plain = (text: string): string => text.replaceAll('\r\n', '\n').trim();
+  return (text) => {
+    const { read, isCut } = readArguments(call(), compact);
+    const whole = read('Content') ?? read('CodeContent');
+    if (whole !== undefined && !isCut('Content') && !isCut('CodeContent'))
+      return plain(text) === plain(whole);
+    return plain(text).includes(plain(whole ?? read('Replacement') ?? read('ReplacementContent') ?? ''));
+  };
+}
+
+type Arguments = { read: (key: string) => string | undefined; isCut: (key: string) => boolean };
+
+function readArguments(call: unknown, compact: boolean): Arguments {
+  const written = (key: string): string | undefined =>
+    isObject(call) && isObject(call.args) ? asText(call.args[key]) : undefined;
+  return {
+    read: (key) => (compact ? decodeArgument(written(key)) : written(key)),
+    isCut: (key) => compact && CUT_MARK.test(written(key) ?? ''),
+  };
+}
+
+/** The compact file encodes each value again, and may cut it anywhere, even inside an escape. */
+function decodeArgument(encoded: string | undefined): string | undefined {
+  const whole = /^"(?:[^"\\\n]|\\u[\da-f]{4}|\\[^u])*/i.exec(encoded ?? '')?.[0];
+  return asText(parseObject(`{"value":${whole}"}`)?.value) ?? encoded;
+}

@@ -1,0 +1,98 @@
+// What a reviewer needs besides the change: what was asked for, what is claimed, and what the rules are.
+import type { Conversation } from '../../conversations/store.ts';
+import { hasCode } from '../../core/failure.ts';
+import { byteLength, KIB } from '../../core/text.ts';
+import { outbound } from '../../egress/outbound.ts';
+import { readAtCommit } from '../../workspace/change.ts';
+import { readSourceFile } from '../../workspace/files.ts';
+import { takePage } from '../../workspace/page.ts';
+import { realFolder, type Workspace } from '../../workspace/roots.ts';
+import type { Section } from '../../consult/packet/pack.ts';
+import type { Finding } from '../findings/store.ts';
+
+const CONTEXT_BYTES = 12 * KIB;
+const DISMISSED_SHOWN = 20;
+const AGENT_DOCUMENTS = ['implementation_plan.md', 'plan.md', 'walkthrough.md'];
+const RULE_FILES = ['AGENTS.md', 'GEMINI.md'];
+
+function shorten(text: string, bytes = CONTEXT_BYTES): string {
+  const page = takePage(outbound(text), 0, bytes);
+  return page.nextOffset === undefined
+    ? page.text
+    : `${page.text}\n[${page.totalBytes - page.nextOffset} more bytes left out]`;
+}
+
+/** The user's messages, oldest first. Of a long conversation, the first, which set the task, and the latest. */
+export function buildRequestSection([first, ...later]: string[]): Section[] {
+  if (first === undefined) return [];
+  const kept: string[] = [];
+  let room = CONTEXT_BYTES;
+  for (const request of later.toReversed()) {
+    const text = shorten(request, CONTEXT_BYTES / 2);
+    room -= byteLength(text);
+    if (room < 0) break;
+    kept.unshift(text);
+  }
+  const gap = later.length > kept.length ? [`[${later.length - kept.length} messages left out]`] : [];
+  const text = [shorten(first), ...gap, ...kept].join('\n\n---\n\n');
+  return [
+    { title: 'What the user asked for', intro: 'In their own words, oldest first.', text, quoted: 'text' },
+  ];
+}
+
+export function buildAgentDocumentSections({ artifactsDir }: Conversation): Section[] {
+  const folder = artifactsDir && realFolder(artifactsDir);
+  if (!folder) return [];
+  return AGENT_DOCUMENTS.flatMap((name) => {
+    try {
+      const { text } = readSourceFile({ root: folder, folder }, name);
+      return { title: `The agent’s claims: ${name}`, text: shorten(text), quoted: 'markdown' };
+    } catch (error) {
+      if (hasCode(error, 'file-missing', 'file-refused', 'over-limit')) return [];
+      throw error;
+    }
+  });
+}
+
+/** Read from the base, so that the change cannot rewrite the rules it is judged by. */
+export async function buildRuleSections(
+  { root, folder }: Workspace,
+  baseCommit: string | undefined,
+): Promise<Section[]> {
+  if (baseCommit === undefined) return [];
+  const read = async (place: string, name: string): Promise<Section[]> => {
+    const text = await readAtCommit({ root, folder: place }, baseCommit, name);
+    return text
+      ? [
+          {
+            title: `The repository’s rules: ${name}, as of the base`,
+            text: shorten(text),
+            quoted: 'markdown',
+          },
+        ]
+      : [];
+  };
+  const reads = [...new Set([root, folder])].flatMap((place) => RULE_FILES.map((name) => read(place, name)));
+  return (await Promise.all(reads)).flat();
+}
+
+export function buildFindingSections(findings: Finding[]): Section[] {
+  const section = (title: string, intro: string, chosen: Finding[]): Section[] => {
+    const lines = chosen.map(({ id, severity, file, line, quote, problem }) =>
+      JSON.stringify({ id, severity, file, line, quote, problem }),
+    );
+    return lines.length > 0 ? [{ title, intro, text: lines.join('\n'), quoted: 'json' }] : [];
+  };
+  return [
+    ...section(
+      'Open findings from earlier reviews',
+      'Rule on each in your FINDINGS list, as {"id":"…","status":"…"}: fixed if the code no longer has the defect, withdrawn if it was mistaken, otherwise open. One that you omit stays open. The agent may dispute one in its claims; judge by the code.',
+      findings.filter(({ status }) => status === 'open'),
+    ),
+    ...section(
+      'Findings that the user has dismissed',
+      'Do not raise these again.',
+      findings.filter(({ status }) => status === 'dismissed').slice(-DISMISSED_SHOWN),
+    ),
+  ];
+}

@@ -1,0 +1,65 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import ignore from 'ignore';
+import { isInside, toRelativeName, listAncestors } from '../paths.ts';
+
+/** Gives the text of a rule file by its absolute path. */
+export type RuleSource = (file: string) => string | undefined;
+
+/** Why an absolute path may not leave; nothing if it may. */
+export type PathRule = (path: string) => string | undefined;
+
+const UNREADABLE = '\0';
+
+export const onDisk: RuleSource = (file) => {
+  if (!existsSync(file)) return undefined;
+  try {
+    return statSync(file).isFile() ? readFileSync(file, 'utf8') : undefined;
+  } catch {
+    return UNREADABLE;
+  }
+};
+
+/** The highest folder whose rules count: the repository's top, or for a submodule its superproject's. */
+export function findTopOfRules(root: string): string {
+  const folders = listAncestors(root);
+  const isTop = (folder: string): boolean =>
+    existsSync(join(folder, '.git')) &&
+    !/^gitdir: .*[/\\]modules[/\\]/.test(onDisk(join(folder, '.git')) ?? '');
+  return folders.find(isTop) ?? folders.at(-1) ?? root;
+}
+
+/** Each file is judged alone and any one can forbid, so a `!` line lifts only a rule of its own file. */
+export function makeBrainignoreRule(top: string, source: RuleSource, reason: string): PathRule {
+  const known = new Map<string, PathRule[]>();
+  const rulesOver = (folder: string): PathRule[] => {
+    let rules = known.get(folder);
+    if (rules) return rules;
+    const text = source(join(folder, '.brainignore'));
+    const inherited = folder === top ? [] : rulesOver(dirname(folder));
+    rules = text ? [...inherited, parseRuleFile(folder, text, reason)] : inherited;
+    known.set(folder, rules);
+    return rules;
+  };
+  return (path) => {
+    if (!isInside(top, path) || toRelativeName(top, path) === '') return undefined;
+    return rulesOver(dirname(path))
+      .map((rule) => rule(path))
+      .find(Boolean);
+  };
+}
+
+function parseRuleFile(folder: string, text: string, reason: string): PathRule {
+  // Rules that cannot be read may cover anything.
+  if (/[\0\ufffd]/.test(text)) return () => 'a .brainignore above it cannot be read as UTF-8 text';
+  const rules = ignore({ ignorecase: true, allowRelativePaths: true }).add(
+    text.normalize().split(/\r\n?|\n/),
+  );
+  return (path) => {
+    const name = toRelativeName(folder, path).normalize();
+    const listed = rules.ignores(name) || (rules.ignores(`${name}/`) && isFolder(path));
+    return listed ? reason : undefined;
+  };
+}
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { runProgram } from '../../src/core/programs.ts';
+import { Operation } from '../../src/core/operation.ts';
+import { identifyProcess, isAlive } from '../../src/core/processes.ts';
+import { until } from '../support/wait.js';
+
+const shell = (script, options, op = new Operation(60_000)) => runProgram(op, 'sh', ['-c', script], options);
+
+test('input goes to stdin, arguments stay text, and any exit code is a result', async () => {
+  const args = ['-c', 'cat; echo "$0" >&2; exit 7', '$(a) `b`'];
+  const result = await runProgram(new Operation(60_000), 'sh', args, { input: 'Zoë\n' });
+  assert.deepEqual(result, { exitCode: 7, signal: null, stdout: 'Zoë\n', stderr: '$(a) `b`\n' });
+});
+
+test('a program that is not there is named', async () => {
+  await assert.rejects(runProgram(new Operation(60_000), 'no-such-program', []), { code: 'not-installed' });
+});
+
+test('a stop ends the whole group, even what ignores the request', async () => {
+  const stop = new AbortController();
+  const reason = new Error('Enough.');
+  let child;
+  const onLine = (line) => {
+    child = identifyProcess(Number(line));
+    assert.ok(isAlive(child));
+    stop.abort(reason);
+  };
+  const running = shell(
+    'trap "" TERM; sleep 600 & echo $!; wait',
+    { onLine },
+    new Operation(60_000, stop.signal),
+  );
+  await assert.rejects(running, reason);
+  await until('the child to end', () => !isAlive(child));
+});
+
+test('what a program leaves running neither delays its result nor survives it', async () => {
+  const { stdout } = await shell('sleep 600 & echo $!');
+  await until('the child to end', () => identifyProcess(Number(stdout)).started === '');
+});
+
+test('a program that prints without end is stopped', async () => {
+  const floods = [
+    ['yes "$(printf %999s)"; sleep 600'],
+    ['yes "$(printf %999s)" >&2; sleep 600'],
+    ['yes "$(printf %999s)"; sleep 600', () => {}],
+  ];
+  await Promise.all(
+    floods.map(([script, onLine]) =>
+      assert.rejects(shell(script, { maxBytes: 4_096, onLine }), /printed more than 4 KiB/),
+    ),
+  );
+});
