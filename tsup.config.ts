@@ -1,4 +1,5 @@
 import { cpSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { notices } from './scripts/notices.ts';
 
@@ -55,10 +56,13 @@ const hooks: Options = {
   esbuildPlugins: [
     bundledLicences,
     {
-      // The gate needs most of the product, which a hook that is not gated must not even parse.
-      name: 'gate-apart',
+      // These need most of the product and are seldom reached. Kept in their own bundles, a hook need not parse them.
+      name: 'rare-paths-apart',
       setup: (build) =>
-        build.onResolve({ filter: /nudges\/gate\.ts$/ }, () => ({ path: './gate.mjs', external: true })),
+        build.onResolve({ filter: /(nudges\/gate|doctor\/hook-faults)\.ts$/ }, ({ path }) => ({
+          path: `./${basename(path, '.ts')}.mjs`,
+          external: true,
+        })),
     },
   ],
 };
@@ -74,6 +78,7 @@ export default defineConfig([
       'job-worker': 'workers/job.ts',
       'capture-worker': 'workers/capture.ts',
       gate: 'src/nudges/gate.ts',
+      'hook-faults': 'src/doctor/hook-faults.ts',
     },
   },
 ]);

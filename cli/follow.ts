@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { displayText } from '../src/consult/reply.ts';
+import { toDisplayText } from '../src/api/modes.ts';
 import { formatResult } from '../src/api/result-text.ts';
 import { readResult, type JobResult } from '../src/api/result.ts';
 import { Failure, messageOf } from '../src/core/failure.ts';
@@ -21,26 +21,30 @@ export async function follow(op: Operation, id: string, options: ResultOptions):
   const job = await waitForJob(op.orUntil(interrupt.signal), id, progress.update).finally(progress.stop);
 
   const result = await readResult(job);
-  await printResult(result, options);
-  if (options.out && job.status === 'done') save(job, options.out);
-  await markRead(job);
+  // A failed write to stdout ends this process at once (main.ts), so the exit code is set before anything is printed.
   process.exitCode = interrupt.signal.aborted ? INTERRUPTED : chooseExitCode(result, options);
+  const saveFailure = options.out && job.status === 'done' ? trySaving(job, options.out) : undefined;
+  // `--json` prints exactly one value, and after a failure that is the error.
+  if (!(saveFailure && options.json)) await printResult(result, options);
+  if (saveFailure) throw saveFailure;
+  await markRead(job);
 }
 
 async function printResult(result: JobResult, { json }: ResultOptions): Promise<void> {
   if (json) return printJson(result);
   const howToFetch = `The job goes on: \`dualbrain fetch ${result.jobId}\` gets its answer.`;
   if (process.stdout.isTTY) return (await import('./terminal/result.ts')).showResult(result, howToFetch);
-  if (result.status !== 'done' || result.mode === 'review') return print(formatResult(result, howToFetch));
+  if (result.status !== 'done' || result.verdict) return print(formatResult(result, howToFetch));
   for (const warning of result.warnings) printNote(`warning: ${warning}`);
-  print(displayText(result));
+  print(toDisplayText(result));
 }
 
-function save({ id, text }: Job, path: string): void {
+function trySaving({ id, text }: Job, path: string): Failure | undefined {
   try {
     writeFileSync(path, text);
+    return undefined;
   } catch (error) {
-    throw new Failure('file-system', `The answer could not be saved: ${messageOf(error)}.`, {
+    return new Failure('file-system', `The answer could not be saved: ${messageOf(error)}.`, {
       next: `It is kept: run \`dualbrain fetch ${id} --out FILE\` with another path.`,
     });
   }

@@ -1,12 +1,20 @@
 import { CommanderError } from 'commander';
 import { errorCodes } from '../src/core/error-codes.ts';
-import { asFailure, Failure } from '../src/core/failure.ts';
+import { asFailure, Failure, hasCode } from '../src/core/failure.ts';
 import { program } from './program.ts';
 import { refuseIfCommand, route } from './route.ts';
-import { printFailure, printJson } from './terminal/print.ts';
+import { printFailure, printJson, printNote } from './terminal/print.ts';
 
-// `dualbrain list | head` closes the pipe early, which is no fault.
-process.stdout.on('error', () => process.exit());
+process.stdout.on('error', (error) => {
+  // A reader such as `head` closes the pipe early, which is no fault. Otherwise output was lost, as on a full disk.
+  if (!hasCode(error, 'EPIPE')) {
+    printNote(`The output could not be written: ${error.message}`);
+    process.exitCode ||= errorCodes['file-system'].exit;
+  }
+  process.exit();
+});
+// Progress goes to stderr. If nobody reads that, the result and the exit code are still wanted.
+process.stderr.on('error', () => {});
 
 const args = process.argv.slice(2);
 try {

@@ -1,52 +1,46 @@
-import type { Conversation } from '../src/conversations/store.ts';
-import type { HookPayload } from '../src/hosts/antigravity/hooks.ts';
-import { trackCurrentTurn, type CurrentTurn } from '../src/hosts/antigravity/transcript/current-turn.ts';
-import { peekSettings } from '../src/core/config-file.ts';
+import type { Conversation } from '../src/conversations/conversation.ts';
+import { antigravityHooks as hooks } from '../src/hosts/antigravity/hooks.ts';
+import { NOTICE_LABEL, type CurrentTurn } from '../src/hosts/host.ts';
 import { conversationOwner, listOpenJobs } from '../src/jobs/indexes.ts';
 import { recallFor } from '../src/memory/recall.ts';
 import { hasTurnStart, isGateOn } from '../src/nudges/gate-state.ts';
 import { takeStuckNotice } from '../src/nudges/stuck-notice.ts';
-import { runHook } from './run-hook.ts';
+import { reportFault, runHook } from './run-hook.ts';
 
-runHook('PreInvocation', async (conversation, payload) => {
-  const turn = lazyTurn(conversation, payload);
+runHook(hooks, 'PreInvocation', async (conversation, call) => {
+  // Finding the turn can mean reading the transcript, so it is done only when a step needs it.
+  let turn: CurrentTurn | undefined;
+  const getTurn = (): CurrentTurn => (turn ??= hooks.trackTurn(conversation, call));
   const steps = [
-    () => prepareGate(conversation, turn),
-    () => jobNotices(conversation, turn),
-    () => takeStuckNotice(conversation),
-    async () => recallFor(conversation, payload.lastUserInput ?? turn().request),
+    () => prepareGate(conversation, getTurn),
+    () => takeJobNotices(conversation, getTurn),
+    () => takeStuckNotice(hooks, conversation),
+    async () => recallFor(conversation, call.prompt ?? getTurn().request),
   ];
-  const messages: string[] = [];
-  // A fault in one must not silence the others.
-  for (const step of steps) messages.push(...(await step().catch(() => [])));
-  return messages.length > 0 ? inject(messages) : undefined;
+  const notices: string[] = [];
+  for (const step of steps) {
+    try {
+      notices.push(...(await step()));
+    } catch (error) {
+      // The other steps may still have something to say.
+      await reportFault('PreInvocation', error);
+    }
+  }
+  if (notices.length === 0) return undefined;
+  return hooks.formatNotice(notices.map((notice) => `${NOTICE_LABEL} ${notice}`).join('\n'));
 });
 
-function lazyTurn(conversation: Conversation, payload: HookPayload): () => CurrentTurn {
-  let turn: CurrentTurn | undefined;
-  return () => (turn ??= trackCurrentTurn(conversation, payload));
-}
-
-async function prepareGate(conversation: Conversation, turn: () => CurrentTurn): Promise<string[]> {
-  if (isGateOn() && !hasTurnStart(conversation.id, turn().id)) {
+async function prepareGate(conversation: Conversation, getTurn: () => CurrentTurn): Promise<string[]> {
+  if (isGateOn() && !hasTurnStart(conversation.id, getTurn().id)) {
     const { markTurnStart } = await import('../src/nudges/gate.ts');
-    await markTurnStart(conversation, turn().id);
+    await markTurnStart(conversation, getTurn().id);
   }
   return [];
 }
 
-async function jobNotices({ id }: Conversation, turn: () => CurrentTurn): Promise<string[]> {
+async function takeJobNotices({ id }: Conversation, getTurn: () => CurrentTurn): Promise<string[]> {
   const jobs = listOpenJobs(conversationOwner(id));
   if (jobs.length === 0) return [];
   const { takeNewNotices } = await import('../src/jobs/notices.ts');
-  return takeNewNotices(id, turn().id, jobs);
-}
-
-function inject(messages: string[]): object {
-  const text = messages.map((message) => `[dualbrain] ${message}`).join('\n');
-  const step =
-    peekSettings().injection === 'ephemeral'
-      ? { ephemeralMessage: text }
-      : { systemMessage: { systemMessage: text } };
-  return { injectSteps: [step] };
+  return takeNewNotices(id, getTurn().id, jobs);
 }

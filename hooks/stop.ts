@@ -1,11 +1,12 @@
 import { spawnWorker } from '../src/core/processes.ts';
-import { isVoluntaryStop, isGateOn } from '../src/nudges/gate-state.ts';
+import { antigravityHooks as hooks } from '../src/hosts/antigravity/hooks.ts';
+import { isGateOn } from '../src/nudges/gate-state.ts';
 import { runHook } from './run-hook.ts';
 
-runHook('Stop', async (conversation, payload) => {
+runHook(hooks, 'Stop', async (conversation, call) => {
   spawnWorker('capture', conversation.id);
-  if (!isGateOn() || !isVoluntaryStop(payload)) return undefined;
-  const { sendBack } = await import('../src/nudges/gate.ts');
-  const reason = await sendBack(conversation, payload);
-  return reason === undefined ? undefined : { decision: 'continue', reason };
+  if (!isGateOn() || !call.isVoluntaryStop) return undefined;
+  const { decideSendBack } = await import('../src/nudges/gate.ts');
+  const reason = await decideSendBack(conversation, call);
+  return reason === undefined ? undefined : hooks.formatSendBack(reason);
 });

@@ -1,10 +1,10 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { conversationOfCall } from '../src/conversations/store.ts';
 import { formatFields } from '../src/api/result-text.ts';
 import { asFailure, Failure } from '../src/core/failure.ts';
 import { manifest } from '../src/core/manifest.ts';
+import { findCaller } from '../src/hosts/registry.ts';
 import { toListing, type Tool, type ToolResult } from './tool.ts';
 
 /** Serves tools over stdio until the client goes. `cwd` is given only where it names the user's project. */
@@ -25,7 +25,7 @@ export async function serve(tools: Tool[], cwd?: string): Promise<void> {
       sendNotification({ method: 'notifications/progress', params: notice }).catch(() => {});
     };
     const answer = async (): Promise<ToolResult> => {
-      const origin = { conversation: conversationOfCall(params._meta), cwd };
+      const origin = { conversation: findCaller(params._meta), cwd };
       return findTool(tools, params.name).call(params.arguments, { origin, signal, progress });
     };
     const { text, isError, structured } = await answer().catch(toErrorResult);

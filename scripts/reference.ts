@@ -5,7 +5,8 @@ import { program } from '../cli/program.ts';
 import type { Tool } from '../mcp/tool.ts';
 import { tools } from '../mcp/tools/index.ts';
 import { errorCodes } from '../src/core/error-codes.ts';
-import { settingsSchema, settingsByVariable } from '../src/core/settings-schema.ts';
+import { settingsByVariable, settingsSchema } from '../src/core/settings-schema.ts';
+import { reasonCodes } from '../src/verdict/reasons.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -81,10 +82,16 @@ const page = `${[
     ['Variable', 'Setting'],
     Object.entries(settingsByVariable).map(([name, { setting }]) => [code(name), code(setting)]),
   ),
-  '## Error codes',
-  'A job that fails for a cause that can pass is kept: `held` if nothing was sent, and otherwise `fetch` tries again to collect its answer.',
+  '## Reason codes',
+  'Each entry of a review’s `reasonDetails` has one. `blocks` requests changes, `doubts` prevents an approval, and `supports` comes only with an approval.',
   table(
-    ['Code', 'Exit', 'Can pass', 'Meaning'],
+    ['Code', 'Effect', 'Meaning'],
+    Object.entries(reasonCodes).map(([name, [effect, meaning]]) => [code(name), code(effect), meaning]),
+  ),
+  '## Error codes',
+  'A job that fails with a retryable error is kept: `held` if nothing was sent, and otherwise `fetch` tries again to collect its answer.',
+  table(
+    ['Code', 'Exit', 'Retryable', 'Meaning'],
     Object.entries(errorCodes).map(([name, { exit, retryable, meaning }]) => [
       code(name),
       String(exit),

@@ -1,7 +1,7 @@
 import { findConversation } from '../src/conversations/store.ts';
-import { pruneConversations } from '../src/conversations/prune.ts';
 import { loadSettings } from '../src/core/settings.ts';
-import { captureConversation } from '../src/evidence/capture.ts';
+import { captureConversation } from '../src/evidence/gather.ts';
+import { pruneConversations } from '../src/hosts/prune.ts';
 import { noteConversation } from '../src/memory/update.ts';
 import { recordFailingStreaks } from '../src/nudges/stuck.ts';
 import { runWorker } from './run-worker.ts';

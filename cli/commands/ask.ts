@@ -1,20 +1,22 @@
 import { isAbsolute, posix, relative, sep } from 'node:path';
 import { Command, Option } from 'commander';
-import { modeNames, type Mode } from '../../src/consult/request.ts';
+import { modeNames, modes, type ModeName } from '../../src/api/modes.ts';
+import type { Mode } from '../../src/consult/mode.ts';
 import type { Prepared } from '../../src/consult/prepare.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { byteLength, formatSize } from '../../src/core/text.ts';
 import { startJob } from '../../src/jobs/start.ts';
-import { isInside } from '../../src/workspace/roots.ts';
+import { isReview } from '../../src/review/mode.ts';
+import { isInside } from '../../src/workspace/paths.ts';
 import { follow } from '../follow.ts';
 import { authoriseHere, resultOptions, type ResultOptions } from '../options.ts';
 import { readInput, readPiped, splitOffPrompt } from '../prompt.ts';
 import { printExactly, printJson, printNote } from '../terminal/print.ts';
 
 type AskOptions = ResultOptions &
-  Partial<Record<Mode, boolean>> & {
-    mode?: Mode;
+  Partial<Record<ModeName, boolean>> & {
+    mode?: ModeName;
     new?: boolean;
     continue?: boolean;
     attach?: string[];
@@ -43,13 +45,12 @@ export const ask = new Command('ask')
   .option('--dry-run', 'print exactly what would be sent, and send nothing')
   .action(async (words: string[], options: AskOptions) => {
     const op = new Operation(options.timeout * 1000);
-    const mode = modeOf(options);
+    const mode = chooseMode(options);
     const caller = await authoriseHere(options);
     const { prompt, files } = await gatherInput(words, mode, options);
     const { prepareConsult } = await import('../../src/consult/prepare.ts');
-    const prepared = await prepareConsult(caller, {
+    const prepared = await prepareConsult(caller, mode, {
       prompt,
-      mode,
       files: options.workspace
         ? files
         : files.map((file) => rebaseOnWorkspace(file, caller.workspace?.folder)),
@@ -63,15 +64,15 @@ export const ask = new Command('ask')
   });
 for (const option of resultOptions()) ask.addOption(option);
 
-function modeOf(options: AskOptions): Mode {
+function chooseMode(options: AskOptions): Mode {
   const [mode = 'ask', rival] = modeNames.filter((name) => options[name] || options.mode === name);
   if (rival) throw new Failure('usage', `${mode} and ${rival} are different modes.`, { next: 'Give one.' });
-  if (options.check && mode !== 'review') {
+  if (options.check && !isReview({ mode })) {
     throw new Failure('usage', '--check needs a verdict, which only a review has.', {
       next: 'Add --review.',
     });
   }
-  return mode;
+  return modes[mode];
 }
 
 async function gatherInput(
@@ -83,8 +84,8 @@ async function gatherInput(
   if (typed === '-' && file === undefined) return { prompt: await readInput('-'), files: attach };
   if (file !== undefined) return { prompt: joinParagraphs(typed, await readInput(file)), files: attach };
   const { files, prompt } = words.length > 0 ? { files: attach, prompt: typed } : splitOffPrompt(attach);
-  // A pre-push hook has git's ref list on stdin, so a review never reads it.
-  if (mode === 'review' || process.stdin.isTTY) return { files, prompt: prompt ?? '' };
+  // A pre-push hook has git's ref list on stdin, so a mode that needs no prompt must not read it.
+  if (!mode.needsPrompt || process.stdin.isTTY) return { files, prompt: prompt ?? '' };
   return {
     files,
     prompt: prompt === undefined ? await readInput('-') : joinParagraphs(prompt, await readPiped()),

@@ -30,7 +30,7 @@ export const flush = new Command('flush')
 /** Returns how many conversations were captured. A fault in one is reported, and the rest go on. */
 async function captureAll(settings: Settings): Promise<number> {
   const [{ captureConversation }, { noteConversation, updateMemory }] = await Promise.all([
-    import('../../src/evidence/capture.ts'),
+    import('../../src/evidence/gather.ts'),
     import('../../src/memory/update.ts'),
   ]);
   const report = (error: unknown): void => printFailure(asFailure(error));

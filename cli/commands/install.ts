@@ -1,20 +1,21 @@
 import { delimiter, dirname } from 'node:path';
 import { Command } from 'commander';
-import { installedCommand, linkCommand, linkPath } from '../../src/hosts/antigravity/command-link.ts';
-import { installFolder, installPlugin } from '../../src/hosts/antigravity/install.ts';
 import { manifest } from '../../src/core/manifest.ts';
+import { installedCommand, linkCommand, linkPath } from '../../src/hosts/command-link.ts';
+import { defaultHost } from '../../src/hosts/registry.ts';
 import { print, printNote } from '../terminal/print.ts';
 
 export const install = new Command('install')
   .description('install or upgrade the Antigravity plugin')
   .action(async () => {
-    await installPlugin();
+    const setup = await defaultHost.loadSetup();
+    await setup.install();
     print(
-      `Installed dualbrain ${manifest.version} in ${installFolder()}, and checked its hooks and MCP server.`,
+      `Installed dualbrain ${manifest.version} in ${setup.installFolder()}, and checked its hooks and MCP server.`,
     );
     const linked = linkCommand();
     if (!linked) printNote(`${linkPath()} is something else, and was left alone.`);
     const onPath = process.env.PATH?.split(delimiter).includes(dirname(linkPath()));
     const command = linked && onPath ? 'dualbrain' : `"${linked ? linkPath() : installedCommand()}"`;
-    print(`Next: run \`${command} login\` to sign in to ChatGPT, then restart Antigravity.`);
+    print(`Next: run \`${command} login\` to sign in to ChatGPT, then restart ${defaultHost.title}.`);
   });

@@ -15,7 +15,7 @@ export const run = new Command('run')
     const caller = await authoriseHere({});
     const { root } = requireWorkspace(caller);
     const [{ captureWorkspace }, { recordRun }, { runAndWatch }] = await Promise.all([
-      import('../../src/evidence/capture.ts'),
+      import('../../src/evidence/gather.ts'),
       import('../../src/evidence/sources/direct.ts'),
       import('../../src/evidence/sources/child-process.ts'),
     ]);

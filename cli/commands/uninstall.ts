@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Command } from 'commander';
-import { unlinkCommand } from '../../src/hosts/antigravity/command-link.ts';
-import { installFolder, purgeState, removePlugin } from '../../src/hosts/antigravity/install.ts';
 import { profileFolder } from '../../src/backends/chatgpt/browser/installation.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { isAlive } from '../../src/core/processes.ts';
 import { settingsSchema } from '../../src/core/settings-schema.ts';
-import { stateFolder } from '../../src/core/state.ts';
+import { purgeState, stateFolder } from '../../src/core/state.ts';
+import { unlinkCommand } from '../../src/hosts/command-link.ts';
+import { defaultHost } from '../../src/hosts/registry.ts';
 import { cancelJob } from '../../src/jobs/cancel.ts';
 import { listRunningJobs } from '../../src/jobs/indexes.ts';
 import { print } from '../terminal/print.ts';
@@ -15,14 +15,15 @@ export const uninstall = new Command('uninstall')
   .description('remove the plugin and its link')
   .option('--purge', 'also remove the state: settings, jobs, evidence, memory and the Chrome profile')
   .action(async ({ purge }: { purge?: boolean }) => {
-    const wasInstalled = existsSync(installFolder());
+    const setup = await defaultHost.loadSetup();
+    const wasInstalled = existsSync(setup.installFolder());
     if (purge) {
       await stopWorkers();
       await removeBrowserProfile();
       purgeState();
     }
     unlinkCommand();
-    removePlugin();
+    setup.uninstall();
     const plugin = wasInstalled ? 'Removed the plugin.' : 'The plugin was not installed.';
     const kept = existsSync(stateFolder()) ? ` Its state stays in ${stateFolder()}.` : '';
     print(plugin + (purge ? ' No state is left.' : kept));

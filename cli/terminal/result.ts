@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
-import { displayText } from '../../src/consult/reply.ts';
-import { formatLocation, UNVERIFIED, formatVerdict } from '../../src/api/result-text.ts';
+import { toDisplayText } from '../../src/api/modes.ts';
+import { formatLocation, formatVerdict, UNVERIFIED } from '../../src/api/result-text.ts';
 import type { JobResult } from '../../src/api/result.ts';
 import type { PublicFinding } from '../../src/review/judge.ts';
 import type { Verdict } from '../../src/verdict/decide.ts';
@@ -19,7 +19,7 @@ export function showResult(result: JobResult, howToFetch: string): void {
   if (result.error) printFailure(result.error);
   const facts = [result.jobId, result.status, result.model, result.conversationUrl].filter(Boolean);
   const blocks = [
-    result.status === 'done' && renderMarkdown(displayText(result)),
+    result.status === 'done' && renderMarkdown(toDisplayText(result)),
     result.status === 'in_progress' && escapeControls([result.next, howToFetch].filter(Boolean).join('\n')),
     ...renderFindings(result),
     renderVerdict(result),

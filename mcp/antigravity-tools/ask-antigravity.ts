@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import glob from 'fast-glob';
 import * as z from 'zod';
+import { formatResult } from '../../src/api/result-text.ts';
+import { readResult } from '../../src/api/result.ts';
 import { parseAgyChat } from '../../src/backends/agy/chat.ts';
 import { authorise } from '../../src/consult/caller.ts';
 import { prepareConsult } from '../../src/consult/prepare.ts';
-import { formatResult } from '../../src/api/result-text.ts';
-import { readResult } from '../../src/api/result.ts';
+import { askMode } from '../../src/consult/question-modes.ts';
 import { startJob } from '../../src/jobs/start.ts';
-import { makeDeadline, followJob } from '../await-job.ts';
+import { followJob, makeDeadline } from '../await-job.ts';
 import { defineTool, READS } from '../tool.ts';
 import { recordUsage } from './usage.ts';
 
@@ -29,9 +30,8 @@ export const askAntigravity = defineTool({
   },
   async run({ prompt, includeDirs }, call) {
     const op = makeDeadline(Infinity, call);
-    const prepared = await prepareConsult(await authorise(call.origin), {
+    const prepared = await prepareConsult(await authorise(call.origin), askMode, {
       prompt,
-      mode: 'ask',
       files: includeDirs.map((folder) => posix.join(glob.convertPathToPattern(folder), '**')),
       gitDiff: false,
       session: 'new',

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { modeNames, modes } from '../../src/api/modes.ts';
 import { authorise } from '../../src/consult/caller.ts';
-import { modeNames } from '../../src/consult/request.ts';
-import { makeDeadline, followJob, toToolResult, waitArguments } from '../await-job.ts';
 import { startJob } from '../../src/jobs/start.ts';
+import { followJob, makeDeadline, toToolResult, waitArguments } from '../await-job.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
 
 export const askChatgpt = defineTool({
@@ -36,10 +36,10 @@ export const askChatgpt = defineTool({
     ...waitArguments,
     workspace: workspaceArgument,
   },
-  async run({ timeout, safeTimeout, workspace, ...request }, call) {
+  async run({ timeout, safeTimeout, workspace, mode, ...request }, call) {
     const op = makeDeadline(timeout, call);
     const { prepareConsult } = await import('../../src/consult/prepare.ts');
-    const prepared = await prepareConsult(await authorise(call.origin, workspace), request);
+    const prepared = await prepareConsult(await authorise(call.origin, workspace), modes[mode], request);
     call.signal.throwIfAborted();
     const { id } = await startJob(prepared.job);
     return toToolResult(await followJob(op, id, call), safeTimeout);

@@ -1,18 +1,16 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { findConversation } from '../conversations/store.ts';
 import { messageOf } from '../core/failure.ts';
 import { log } from '../egress/log.ts';
+import { getHost } from '../hosts/registry.ts';
 import type { Job } from '../jobs/record.ts';
-import { displayText } from '../consult/reply.ts';
+import { toDisplayText } from './modes.ts';
 import { formatFindings, formatVerdict } from './result-text.ts';
 import type { JobResult } from './result.ts';
 
 /** Saves a review among its conversation's artifacts, where the user reads it without the agent's retelling. */
 export function saveArtifact({ conversationId }: Job, result: JobResult): void {
-  const folder = conversationId && findConversation(conversationId)?.artifactsDir;
-  if (!folder || !result.verdict) return;
-  const path = join(folder, `dualbrain_review_${result.jobId}.md`);
+  const conversation = conversationId && findConversation(conversationId);
+  if (!conversation || !result.verdict) return;
   const summary = `Second-brain review: ${formatVerdict(result.verdict)}`;
   const updatedAt = new Date().toISOString();
   const markdown = [
@@ -21,14 +19,15 @@ export function saveArtifact({ conversationId }: Job, result: JobResult): void {
     [...(result.reasons ?? []), ...result.warnings].map((line) => `- ${line}`).join('\n'),
     ...formatFindings(result.findings ?? []),
     '## The reviewer’s words',
-    displayText(result),
+    toDisplayText(result),
   ];
   try {
-    writeFileSync(path, `${markdown.join('\n\n')}\n`);
-    writeFileSync(
-      `${path}.metadata.json`,
-      JSON.stringify({ artifactType: 'ARTIFACT_TYPE_OTHER', summary, updatedAt }),
-    );
+    const artifact = {
+      name: `dualbrain_review_${result.jobId}`,
+      summary,
+      markdown: `${markdown.join('\n\n')}\n`,
+    };
+    getHost(conversation).saveArtifact(conversation, artifact);
   } catch (error) {
     // The conversation may have been deleted, and the result itself is not at stake.
     log(result.jobId, `The artifact was not saved: ${messageOf(error)}`);

@@ -1,9 +1,9 @@
 import { fence } from '../egress/fence.ts';
-import { defuseMarkers } from '../review/reply/markers.ts';
-import { displayText } from '../consult/reply.ts';
-import type { JobResult } from './result.ts';
 import type { PublicFinding } from '../review/judge.ts';
+import { defuseMarkers } from '../review/reply/markers.ts';
 import type { Verdict } from '../verdict/decide.ts';
+import { toDisplayText } from './modes.ts';
+import type { JobResult } from './result.ts';
 
 type Field = [name: string, value: string | number | null | undefined];
 
@@ -28,7 +28,7 @@ export function formatResult(result: JobResult, howToFetch: string): string {
   const rest = [
     formatFields(listFields(result, howToFetch)).join('\n'),
     ...formatFindings(result.findings ?? []),
-    displayText(result),
+    toDisplayText(result),
   ];
   return `${markers.join('\n')}\n${defuseMarkers(rest.filter(Boolean).join('\n\n'))}`;
 }

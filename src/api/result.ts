@@ -1,10 +1,19 @@
 import type { Usage } from '../backends/backend.ts';
 import type { FailureData } from '../core/failure.ts';
 import type { Job, JobStatus } from '../jobs/record.ts';
-import type { EvidenceCache, Review } from '../review/judge.ts';
+import type { EvidenceCache, JudgedReview } from '../review/judge.ts';
+import { isReview } from '../review/mode.ts';
+import type { Reason } from '../verdict/reasons.ts';
+
+/** The fields that a finished review adds. */
+type ReviewResult = Pick<JudgedReview, 'verdict' | 'runs' | 'base' | 'folder' | 'findings'> & {
+  reasons: string[];
+  /** One for each of `reasons`. */
+  reasonDetails: Pick<Reason, 'code' | 'effect' | 'text'>[];
+};
 
 /** A job as the public contract shows it. */
-export type JobResult = Partial<Omit<Review, 'flaky'>> & {
+export type JobResult = Partial<ReviewResult> & {
   jobId: string;
   status: JobStatus;
   mode: string;
@@ -23,24 +32,30 @@ export type JobResult = Partial<Omit<Review, 'flaky'>> & {
   expectedTurn: number;
 };
 
-export const readResult = (job: Job): Promise<JobResult> => resultWith(job, new Map());
+export const readResult = (job: Job): Promise<JobResult> => buildResult(job, new Map());
 
 export async function readResults(jobs: Job[]): Promise<JobResult[]> {
   const cache: EvidenceCache = new Map();
   const results: JobResult[] = [];
-  for (const job of jobs) results.push(await resultWith(job, cache));
+  for (const job of jobs) results.push(await buildResult(job, cache));
   return results;
 }
 
-async function resultWith(job: Job, cache: EvidenceCache): Promise<JobResult> {
-  const record = publicRecord(job);
-  if (job.mode !== 'review' || job.status !== 'done') return record;
+async function buildResult(job: Job, cache: EvidenceCache): Promise<JobResult> {
+  const record = toPublicRecord(job);
+  if (!isReview(job) || job.status !== 'done') return record;
   const { judgeReview } = await import('../review/judge.ts');
-  const { flaky, ...review } = await judgeReview(job, cache);
-  return { ...record, ...review, warnings: [...record.warnings, ...flaky] };
+  const { reasons, warnings, ...review } = await judgeReview(job, cache);
+  return {
+    ...record,
+    ...review,
+    reasons: reasons.map(({ text }) => text),
+    reasonDetails: reasons.map(({ code, effect, text }) => ({ code, effect, text })),
+    warnings: [...record.warnings, ...warnings],
+  };
 }
 
-function publicRecord(job: Job): JobResult {
+function toPublicRecord(job: Job): JobResult {
   const { id, status, mode, backend, text, model, warnings, error, title, usage } = job;
   return {
     jobId: id,

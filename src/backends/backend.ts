@@ -50,9 +50,9 @@ export type BackendTurn = {
   index: number;
   /** The model of the agent that asks, where the host has named it. */
   askerModel: string | undefined;
-  /** Must return before the act that sends. It throws for all but the first caller, ever. */
+  /** Call this just before sending. Only the first call for a message succeeds, in any process. */
   claimSend(): void;
-  /** Gives the claim back, on proof that the message reached no model. */
+  /** Allows the message to be sent again. Call it only with proof that no model received it. */
   releaseSend(): void;
   report(progress: Progress): Promise<void>;
 };

@@ -4,7 +4,6 @@ import { withLock } from '../core/lock.ts';
 import { Operation } from '../core/operation.ts';
 import { excerpt } from '../core/text.ts';
 import { outbound } from '../egress/outbound.ts';
-import { readJobInput } from '../jobs/input.ts';
 import { cancelJob } from '../jobs/cancel.ts';
 import { listRunningJobs } from '../jobs/indexes.ts';
 import { peekJob, type Job, type JobStatus } from '../jobs/record.ts';
@@ -14,7 +13,7 @@ import { markRead } from '../jobs/store.ts';
 import { waitForJob } from '../jobs/wait.ts';
 import { errorForCaller, type CallerError } from './disclosure.ts';
 import { requireUnmoved, type Project, type TaskMode } from './project.ts';
-import { readReport, type TaskInput, type TaskReport } from './task.ts';
+import { readReport, taskInput, type TaskInput, type TaskReport } from './task.ts';
 
 export type TaskResult = Omit<TaskReport, 'error'> &
   Partial<CallerError> & { workspace: string; mode: TaskMode; jobId: string; status: JobStatus };
@@ -51,7 +50,7 @@ export class Bridge {
         fingerprint: randomUUID(),
         warnings: [],
         session: 'new',
-        input: { project, mode, task } satisfies TaskInput,
+        saveInput: (id) => taskInput.write(id, { project, mode, task }),
       });
       return job.id;
     });
@@ -59,12 +58,12 @@ export class Bridge {
 
   /** A task's result, once it has ended or as it stands when the operation stops. */
   async follow(op: Operation, jobId: string): Promise<TaskResult> {
-    const input = this.#ownBrief(jobId);
+    const input = this.#readOwnInput(jobId);
     return deliver(await waitForJob(op, jobId), input);
   }
 
   async cancel(jobId: string): Promise<TaskResult> {
-    const input = this.#ownBrief(jobId);
+    const input = this.#readOwnInput(jobId);
     return deliver(await cancelJob(jobId), input);
   }
 
@@ -85,8 +84,8 @@ export class Bridge {
   }
 
   /** Consults, and tasks in projects that this bridge does not list, might as well not exist. */
-  #ownBrief(jobId: string): TaskInput {
-    const input = peekJob(jobId)?.kind === 'task' ? readJobInput<TaskInput>(jobId) : undefined;
+  #readOwnInput(jobId: string): TaskInput {
+    const input = peekJob(jobId)?.kind === 'task' ? taskInput.read(jobId) : undefined;
     if (input && this.#projects.get(input.project.id)?.root === input.project.root) return input;
     throw new Failure('not-found', 'The bridge has no such job.', {
       next: 'Use the jobId that analyze_workspace or modify_workspace returned.',

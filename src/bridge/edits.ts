@@ -2,11 +2,19 @@
 import { mkdtempSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { listNames, readState, writeState } from '../core/state.ts';
+import * as v from 'valibot';
+import { listNames } from '../core/files.ts';
+import { defineStateFile, stringList } from '../core/state-file.ts';
 import { jobPath } from '../jobs/record.ts';
-import { changedSince, entriesIn, stampFiles, type FileStamps } from './file-stamps.ts';
+import { changedSince, entriesIn, stampFiles } from './file-stamps.ts';
 
-type Before = { survey: FileStamps; scratch: string; placeholders: string[] };
+const beforeFile = defineStateFile(
+  v.object({
+    survey: v.object({ gitignore: v.string(), stamps: v.array(v.tuple([v.string(), v.string()])) }),
+    scratch: v.string(),
+    placeholders: stringList,
+  }),
+);
 
 /** Codex mounts over these names, and leaves them behind as empty folders when a command is cut short. */
 const PLACEHOLDERS = ['.agents', '.aws', '.codex', '.git'];
@@ -16,18 +24,18 @@ const beforePath = (id: string): string => jobPath(id, 'before.json');
 /** Notes how the project stands, and returns the task's scratch folder. */
 export function beginEdits(id: string, root: string): string {
   const present = listNames(root);
-  const before: Before = {
+  const before = {
     survey: stampFiles(root),
     scratch: realpathSync(mkdtempSync(join(tmpdir(), 'dualbrain-task-'))),
     placeholders: PLACEHOLDERS.filter((name) => !present.includes(name)),
   };
-  writeState(beforePath(id), before);
+  beforeFile.write(beforePath(id), before);
   return before.scratch;
 }
 
 /** Clears up after a task, and returns the files that it changed. */
 export function endEdits(id: string, root: string): string[] {
-  const before = readState<Before>(beforePath(id));
+  const before = beforeFile.read(beforePath(id));
   if (!before) return [];
   for (const [name, entry] of entriesIn(root, '')) {
     const isLeftOver =

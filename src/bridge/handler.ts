@@ -3,17 +3,16 @@ import { explainCodexFailure } from '../backends/codex/failures.ts';
 import { readJournal, runCodex } from '../backends/codex/run.ts';
 import { asFailure, Failure, hasCode } from '../core/failure.ts';
 import { outbound } from '../egress/outbound.ts';
-import { readJobInput } from '../jobs/input.ts';
 import { claimSend, isSendClaimed, logMessage, logReply } from '../jobs/messages.ts';
 import { jobPath } from '../jobs/record.ts';
-import type { JobHandler, JobContext } from '../jobs/run.ts';
+import type { JobContext, JobHandler } from '../jobs/run.ts';
 import { updateJob } from '../jobs/store.ts';
 import { confinementOf } from './confinement.ts';
 import { beginEdits, endEdits } from './edits.ts';
 import { withPreload } from './node-preload.ts';
 import { requireUnmoved } from './project.ts';
 import { reportOf } from './report.ts';
-import { readReport, writeReport, type TaskInput, type TaskReport } from './task.ts';
+import { readReport, taskInput, writeReport, type TaskInput, type TaskReport } from './task.ts';
 
 type TaskExit = Pick<TaskReport, 'exitCode' | 'signal' | 'error'>;
 
@@ -31,11 +30,11 @@ export const handleTask: JobHandler = async (context) => {
 
 async function runAndReport(context: JobContext): Promise<TaskReport> {
   const { job, settings } = context;
-  const brief = readJobInput<TaskInput>(job.id);
-  const { project, mode } = brief;
+  const input = taskInput.read(job.id);
+  const { project, mode } = input;
   const ending = isSendClaimed(job.id, 0)
     ? recover(job.id)
-    : await run(context, brief).catch((error: unknown) => exitFromError(job.id, error));
+    : await run(context, input).catch((error: unknown) => exitFromError(job.id, error));
   const changed = mode === 'modify' ? endEdits(job.id, project.root) : undefined;
   const course = readJournal(journalPath(job.id));
   const report = { ...ending, ...reportOf(project, settings, course, changed), usage: course.usage };

@@ -1,29 +1,45 @@
-// A task is a job whose brief is a `TaskBrief`. What it did is kept beside its record, in `report.json`.
-import type { Usage } from '../backends/backend.ts';
-import type { FailureData } from '../core/failure.ts';
-import { readState, writeState } from '../core/state.ts';
-import type { Run } from '../evidence/run.ts';
-import { jobPath } from '../jobs/record.ts';
-import type { Project, TaskMode } from './project.ts';
+// A task is a job whose input is a `TaskInput`. What it did is kept beside its record, in `report.json`.
+import * as v from 'valibot';
+import { failureShape } from '../core/error-codes.ts';
+import { defineStateFile, stringList } from '../core/state-file.ts';
+import { runShape } from '../evidence/run.ts';
+import { defineJobInput } from '../jobs/input.ts';
+import { jobPath, usageShape } from '../jobs/record.ts';
 
-export type TaskInput = { project: Project; mode: TaskMode; task: string };
+const inputShape = v.object({
+  project: v.object({
+    id: v.string(),
+    path: v.string(),
+    root: v.string(),
+    allowWrite: v.boolean(),
+    toolchains: stringList,
+    listedIn: v.string(),
+  }),
+  mode: v.picklist(['analyze', 'modify']),
+  task: v.string(),
+});
+export type TaskInput = v.InferInput<typeof inputShape>;
+export const taskInput = defineJobInput(defineStateFile(inputShape));
 
-export type CommandRun = Pick<Run, 'command' | 'exitCode' | 'tests' | 'outcome'>;
+const commandShape = v.pick(runShape, ['command', 'exitCode', 'tests', 'outcome']);
+export type CommandRun = v.InferInput<typeof commandShape>;
 
-/** But for its error, fit to leave the machine as it is: redacted, bounded and free of local paths. */
-export type TaskReport = {
-  exitCode: number | null;
-  signal: string | null;
-  output: string;
+const reportShape = v.object({
+  exitCode: v.nullable(v.number()),
+  signal: v.nullable(v.string()),
+  output: v.string(),
   /** Set when the output or a list was cut to its limit. */
-  truncated?: true;
-  filesChanged?: string[];
-  commands?: CommandRun[];
-  usage?: Usage;
-  error?: FailureData;
-};
+  truncated: v.optional(v.literal(true)),
+  filesChanged: v.optional(stringList),
+  commands: v.optional(v.array(commandShape)),
+  usage: v.optional(usageShape),
+  error: v.optional(failureShape),
+});
+/** Every field but `error` is redacted, bounded and free of local paths, so it can leave the machine. */
+export type TaskReport = v.InferInput<typeof reportShape>;
 
+const reportFile = defineStateFile(reportShape);
 const reportPath = (id: string): string => jobPath(id, 'report.json');
 
-export const readReport = (id: string): TaskReport | undefined => readState<TaskReport>(reportPath(id));
-export const writeReport = (id: string, report: TaskReport): void => writeState(reportPath(id), report);
+export const readReport = (id: string): TaskReport | undefined => reportFile.read(reportPath(id));
+export const writeReport = (id: string, report: TaskReport): void => reportFile.write(reportPath(id), report);

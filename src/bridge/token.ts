@@ -1,8 +1,9 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { Failure } from '../core/failure.ts';
+import { readIfPresent, writePrivate } from '../core/files.ts';
 import { withLock } from '../core/lock.ts';
-import { readIfPresent, statePath, writePrivate } from '../core/state.ts';
+import { statePath } from '../core/state.ts';
 
 export const TOKEN_HEADER = 'X-Dualbrain-Token';
 export const tokenPath = (): string => statePath('bridge-token');

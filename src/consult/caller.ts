@@ -1,4 +1,4 @@
-import type { Conversation } from '../conversations/store.ts';
+import type { Conversation } from '../conversations/conversation.ts';
 import { digest } from '../core/digest.ts';
 import { refuseNestedRun } from '../core/recursion.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';

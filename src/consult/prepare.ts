@@ -6,15 +6,11 @@ import { byteLength, excerpt, formatSize, KIB } from '../core/text.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
 import type { JobRequest } from '../jobs/start.ts';
 import type { Withheld } from '../workspace/files.ts';
-import type { ConsultInput } from './input.ts';
 import type { Caller } from './caller.ts';
+import { consultInput } from './input.ts';
+import type { ConsultRequest, Mode } from './mode.ts';
 import { buildInstructions } from './packet/instructions.ts';
-import { messageLimit, pack, getSizer, type Section } from './packet/pack.ts';
-import { gatherQuestion } from './packet/question.ts';
-import type { ConsultRequest } from './request.ts';
-import { gatherReview } from '../review/gather.ts';
-
-export type { ConsultInput } from './input.ts';
+import { getMessageLimit, getSizer, pack, type Section } from './packet/pack.ts';
 
 const PROMPT_BYTES = 256 * KIB;
 
@@ -22,41 +18,41 @@ const PROMPT_BYTES = 256 * KIB;
 export type Prepared = { job: JobRequest; messages: Outbound[]; withheld: Withheld[] };
 
 /** Gathers, redacts and lays out all that a consult opens with. Nothing is stored or sent. */
-export async function prepareConsult(caller: Caller, asked: ConsultRequest): Promise<Prepared> {
+export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultRequest): Promise<Prepared> {
   const { settings, conversation } = caller;
   const backend = chooseBackend(settings, asked.via);
-  const request = { ...asked, prompt: checkedPrompt(asked) };
-  const { mode, prompt } = request;
-  const workspace = mode === 'derive' ? undefined : caller.workspace;
+  const request = { ...asked, prompt: checkPrompt(mode, asked.prompt) };
+  const { prompt } = request;
+  const workspace = mode.seesWorkspace ? caller.workspace : undefined;
 
-  const material =
-    mode === 'review'
-      ? await gatherReview(caller, request)
-      : { subject: undefined, ...(await gatherQuestion(caller, request)) };
+  const material = await mode.gather(caller, request);
   const sections = [...material.sections, buildInstructions(mode, workspace ? settings.rounds : 0)];
   refuseIfOverBudget(sections, settings);
-  const opening = pack(mode, sections, messageLimit(mode, settings), getSizer(backend)).map(outbound);
+  const opening = pack(mode.name, sections, getMessageLimit(mode, settings), getSizer(backend)).map(outbound);
 
-  const { baseCommit, subject, withheld, warnings } = material;
+  const { baseCommit, fromEmpty = false, withheld, warnings } = material;
   const job: JobRequest = {
     kind: 'consult',
-    mode,
+    mode: mode.name,
     backend,
-    title: excerpt(prompt || `against ${subject?.base}`, 80),
+    title: excerpt(prompt || (material.title ?? ''), 80),
     owner: caller.owner,
     conversationId: conversation?.id,
     askerModel: conversation?.model,
     root: caller.workspace?.root,
     fingerprint: digest([backend, sections.map(({ title, text, identity }) => [title, identity ?? text])]),
     warnings,
-    session: request.session ?? (mode === 'review' ? 'new' : 'reuse'),
-    input: { prompt, opening, workspace, baseCommit, subject } satisfies ConsultInput,
+    session: request.session ?? mode.session,
+    saveInput(jobId) {
+      consultInput.write(jobId, { prompt, opening, workspace, baseCommit, fromEmpty });
+      material.save?.(jobId);
+    },
   };
   return { job, messages: opening.map((message) => asSent(backend, message)), withheld };
 }
 
-function checkedPrompt({ mode, prompt }: ConsultRequest): string {
-  if (mode !== 'review' && prompt.trim() === '') {
+function checkPrompt(mode: Mode, prompt: string): string {
+  if (mode.needsPrompt && prompt.trim() === '') {
     throw new Failure('usage', 'The prompt is empty.', { next: 'Say what you want to know.' });
   }
   if (byteLength(prompt) <= PROMPT_BYTES) return outbound(prompt).trimEnd();

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Failure, messageOf } from './failure.ts';
-import { ifPresent, isObject, statePath } from './state.ts';
+import { ifPresent } from './files.ts';
+import { isObject } from './json.ts';
+import { statePath } from './state.ts';
 
 export const configPath = (): string => statePath('config.json');
 

@@ -1,8 +1,13 @@
+import * as v from 'valibot';
+
 type ErrorCodeInfo = {
   /** The CLI's exit code. */
   exit: 1 | 2 | 3 | 6;
   meaning: string;
-  /** The cause can pass, so the job is kept: held if nothing was sent, else collectable by `fetch`. */
+  /**
+   * The cause may be temporary, so the job is kept: held if nothing was sent, else collectable by `fetch`. The
+   * failure's `next` names only the remedy, because the job adds the command that resumes it.
+   */
   retryable?: true;
 };
 
@@ -69,3 +74,9 @@ const catalogue = {
 
 export type ErrorCode = keyof typeof catalogue;
 export const errorCodes: Record<ErrorCode, ErrorCodeInfo> = catalogue;
+
+export const failureShape = v.object({
+  code: v.picklist(Object.keys(catalogue) as ErrorCode[]),
+  message: v.string(),
+  next: v.string(),
+});

@@ -29,7 +29,7 @@ export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) {
     return new Failure('disk-full', `The disk is full: ${messageOf(error)}`, {
-      next: 'Free some space, then run `dualbrain flush`.',
+      next: 'Free some space.',
       cause: error,
     });
   }
@@ -41,7 +41,7 @@ export function asFailure(error: unknown): Failure {
   }
   if (hasCode(error, 'ERR_MODULE_NOT_FOUND')) {
     return new Failure('upgraded', 'dualbrain was upgraded or removed while this was running.', {
-      next: 'Start it again; for a job, run `dualbrain flush`, then `dualbrain fetch`.',
+      next: 'Start it again.',
       cause: error,
     });
   }

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { ifPresent } from './state.ts';
+import { ifPresent } from './files.ts';
 import { KIB } from './text.ts';
 
 /** A stretch of a file, in bytes. */

@@ -1,5 +1,6 @@
 import { lock } from 'proper-lockfile';
-import { makePrivateFolder, statePath } from './state.ts';
+import { makePrivateFolder } from './files.ts';
+import { statePath } from './state.ts';
 
 /** Runs `work` while no other process holds the lock of this name. A dead holder's lock lapses in 5 s. */
 export async function withLock<T>(name: string, work: () => T | Promise<T>): Promise<T> {
@@ -8,7 +9,8 @@ export async function withLock<T>(name: string, work: () => T | Promise<T>): Pro
     realpath: false,
     stale: 5_000,
     retries: { retries: 1_200, minTimeout: 5, maxTimeout: 50, factor: 1.3 },
-    // A laptop that slept loses its locks. Writes are atomic and sends are claimed, so carrying on is safe.
+    // A lock expires while its holder is suspended, as on a sleeping laptop. Carrying on is safe, because
+    // files are replaced atomically and a send is guarded by its own claim file.
     onCompromised: () => {},
   });
   try {

@@ -1,10 +1,10 @@
-import { execa } from 'execa';
 import { accessSync, constants, statSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, resolve } from 'node:path';
+import { execa } from 'execa';
 import { Failure } from './failure.ts';
 import type { Operation } from './operation.ts';
-import { formatSize, KIB } from './text.ts';
 import { guardGroup } from './process-group.ts';
+import { formatSize, KIB } from './text.ts';
 
 export type ProgramOptions = {
   /** Written to stdin, which is then closed. Prompts go here, never among the arguments. */
@@ -93,6 +93,6 @@ export async function runProgram(
 
 function notInstalled(program: string, why: string): Failure {
   return new Failure('not-installed', `The program "${program}" ${why}.`, {
-    next: 'Install it, or give its full path in config.json; then run `dualbrain flush`.',
+    next: 'Install it, or give its full path in config.json.',
   });
 }

@@ -1,8 +1,8 @@
 import { configPath, readUserJson } from './config-file.ts';
 import { Failure } from './failure.ts';
+import { writePrivate } from './files.ts';
 import { withLock } from './lock.ts';
-import { settingsSchema, settingsByVariable, type Settings } from './settings-schema.ts';
-import { writePrivate } from './state.ts';
+import { settingsByVariable, settingsSchema, type Settings } from './settings-schema.ts';
 
 export type { BackendName, Settings } from './settings-schema.ts';
 

@@ -1,5 +1,6 @@
 import { authorise } from '../consult/caller.ts';
 import { prepareConsult } from '../consult/prepare.ts';
+import { askMode } from '../consult/question-modes.ts';
 import type { Diagnosis } from '../core/diagnosis.ts';
 import { Operation } from '../core/operation.ts';
 import type { BackendName } from '../core/settings.ts';
@@ -16,9 +17,8 @@ const PROMPT = 'This is a connection test. Reply with the one word OK.';
 export async function checkLive(backend: BackendName): Promise<Diagnosis> {
   const name = `Live call to ${backend}`;
   const caller = { ...(await authorise({})), workspace: undefined, owner: 'doctor' };
-  const prepared = await prepareConsult(caller, {
+  const prepared = await prepareConsult(caller, askMode, {
     prompt: PROMPT,
-    mode: 'ask',
     files: [],
     gitDiff: false,
     session: 'new',

@@ -1,16 +1,14 @@
-import { installFolder } from '../hosts/antigravity/install.ts';
-import { checkPlugin } from '../hosts/antigravity/self-check.ts';
 import { loadBackend } from '../backends/load.ts';
 import { getTraits } from '../backends/traits.ts';
-import type { Diagnosis } from '../core/diagnosis.ts';
-import { asFailure } from '../core/failure.ts';
+import { tryDiagnosis, type Diagnosis } from '../core/diagnosis.ts';
 import { Operation } from '../core/operation.ts';
 import { backendNames } from '../core/settings-schema.ts';
 import { loadSettings, type BackendName, type Settings } from '../core/settings.ts';
 import { outbound } from '../egress/outbound.ts';
-import { checkTranscripts } from '../hosts/antigravity/diagnose.ts';
+import { hosts } from '../hosts/registry.ts';
+import { checkHookFaults } from './hook-faults.ts';
 import { checkLive } from './live.ts';
-import { checkEnabled, checkGit, checkHookActivity, checkNode } from './machine.ts';
+import { checkGit, checkNode } from './machine.ts';
 import { checkSettings } from './settings.ts';
 
 const BACKEND_MS = 90_000;
@@ -18,13 +16,11 @@ const BACKEND_MS = 90_000;
 /** All of `doctor`'s checks, redacted. One that breaks is reported, and the rest still run. */
 export async function runDiagnoses(live: boolean): Promise<Diagnosis[]> {
   const groups = await Promise.all([
-    attempt('Node', checkNode),
-    attempt('git', checkGit),
-    attempt('Install', () => checkPlugin(installFolder())),
-    attempt('Plugin', checkEnabled),
-    attempt('Hooks', checkHookActivity),
-    attempt('Transcripts', checkTranscripts),
-    attempt('Settings', () => checkBackends(loadSettings(), live)),
+    tryDiagnosis('Node', checkNode),
+    tryDiagnosis('git', checkGit),
+    ...Object.values(hosts).map(async (host) => (await host.loadSetup()).diagnose()),
+    tryDiagnosis('Hook faults', checkHookFaults),
+    tryDiagnosis('Settings', () => checkBackends(loadSettings(), live)),
   ]);
   return groups.flat().map((check) => ({
     ...check,
@@ -33,21 +29,9 @@ export async function runDiagnoses(live: boolean): Promise<Diagnosis[]> {
   }));
 }
 
-async function attempt(
-  name: string,
-  probe: () => Diagnosis | Diagnosis[] | Promise<Diagnosis | Diagnosis[]>,
-): Promise<Diagnosis[]> {
-  try {
-    return [await probe()].flat();
-  } catch (error) {
-    const { message, next } = asFailure(error);
-    return [{ name, state: 'failed', detail: message, remedy: next }];
-  }
-}
-
 async function checkBackends(settings: Settings, live: boolean): Promise<Diagnosis[]> {
   const groups = await Promise.all(
-    backendNames.map((name) => attempt(name, () => checkBackend(name, settings, live))),
+    backendNames.map((name) => tryDiagnosis(name, () => checkBackend(name, settings, live))),
   );
   return [...checkSettings(settings), ...groups.flat()];
 }

@@ -1,5 +1,6 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
-import { makePrivateFolder, statePath } from '../core/state.ts';
+import { makePrivateFolder } from '../core/files.ts';
+import { statePath } from '../core/state.ts';
 import { KIB } from '../core/text.ts';
 import { outbound } from './outbound.ts';
 

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, scryptSync } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
-import { manifest } from '../core/manifest.ts';
-import { makePrivateFolder, readIfPresent, statePath } from '../core/state.ts';
+import { makePrivateFolder, readIfPresent } from '../core/files.ts';
+import { statePath } from '../core/state.ts';
 import { isRandom } from './secrets/words.ts';
 
 export const PLACEHOLDER = /\[REDACTED:[a-z\d-]+#\d+\]/g;
@@ -94,9 +94,7 @@ function fingerprintsOf(secrets: Labelled[], salt: string): Map<string, string> 
 function registered(secrets: Labelled[]): (string | undefined)[] {
   let lines = register();
   if (lines.length === 0) {
-    lines = register([
-      JSON.stringify({ format: manifest.stateFormat, salt: randomBytes(16).toString('hex') }),
-    ]);
+    lines = register([JSON.stringify({ format: 1, salt: randomBytes(16).toString('hex') })]);
   }
   const known = fingerprintsOf(secrets, lines[0] ?? '');
   let placeholders = placeholdersIn(lines);

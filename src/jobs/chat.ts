@@ -1,4 +1,4 @@
-import type { Exchange, Progress, Reply, BackendTurn, Usage } from '../backends/backend.ts';
+import type { BackendTurn, Exchange, Progress, Reply, Usage } from '../backends/backend.ts';
 import { loadBackend } from '../backends/load.ts';
 import { asSent, chooseBackend, getTraits } from '../backends/traits.ts';
 import { hasCode } from '../core/failure.ts';
@@ -7,17 +7,18 @@ import { outbound, type Outbound } from '../egress/outbound.ts';
 import {
   claimSend,
   isSendClaimed,
-  readLoggedMessage,
-  readLoggedMessages,
   logMessage,
   logReply,
+  readLoggedMessage,
+  readLoggedMessages,
   releaseSend,
 } from './messages.ts';
+import { ownsJob } from './ownership.ts';
 import { waitForSlot } from './queue.ts';
 import { jobPath, peekJob, readJob, type Job } from './record.ts';
 import { makeCancellation, type JobContext } from './run.ts';
-import { ownsJob } from './ownership.ts';
 import { updateJob } from './store.ts';
+import { readThread } from './threads.ts';
 
 const PARTIAL_LENGTH = 400;
 const STOP_MS = 8_000;
@@ -115,15 +116,6 @@ export class Chat {
       };
     });
   }
-}
-
-/** The jobs of one chat, oldest first, as far back as they are kept. */
-function readThread(job: Job): Job[] {
-  const thread = [job];
-  for (let earlier; (earlier = peekJob(thread[0]?.previous ?? '')) && earlier.thread === job.thread;) {
-    thread.unshift(earlier);
-  }
-  return thread;
 }
 
 function readExchanges(job: Job): Exchange[] {

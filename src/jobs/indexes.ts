@@ -1,6 +1,7 @@
 // Empty files that name the few jobs still open, so that no hook or worker reads the thousands that are not.
 import { existsSync, rmSync } from 'node:fs';
-import { listNames, statePath, touch } from '../core/state.ts';
+import { listNames, touch } from '../core/files.ts';
+import { statePath } from '../core/state.ts';
 import { peekJob, type Job } from './record.ts';
 
 export const queueFolder = (): string => statePath('queue');

@@ -1,11 +1,17 @@
 // A job's messages are numbered files: `message-N.txt` as sent, `claim-N` once it may have left, `reply-N.json`.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import * as v from 'valibot';
 import type { Reply } from '../backends/backend.ts';
-import { readIfPresent, readState, writePrivate, writeState } from '../core/state.ts';
+import { readIfPresent, writePrivate } from '../core/files.ts';
+import { defineStateFile } from '../core/state-file.ts';
 import type { Outbound } from '../egress/outbound.ts';
-import { jobPath } from './record.ts';
+import { jobPath, usageShape } from './record.ts';
 
 export type LoggedMessage = { text: string; claimed: boolean; reply: Reply | undefined };
+
+const replyFile = defineStateFile(
+  v.object({ text: v.string(), model: v.nullable(v.string()), usage: v.optional(usageShape) }),
+);
 
 const messagePath = (id: string, index: number): string => jobPath(id, `message-${index}.txt`);
 const claimPath = (id: string, index: number): string => jobPath(id, `claim-${index}`);
@@ -25,12 +31,12 @@ export const releaseSend = (id: string, index: number): void => rmSync(claimPath
 export const isSendClaimed = (id: string, index: number): boolean => existsSync(claimPath(id, index));
 
 export const logReply = (id: string, index: number, reply: Reply): void =>
-  writeState(replyPath(id, index), reply);
+  replyFile.write(replyPath(id, index), reply);
 
 export function readLoggedMessage(id: string, index: number): LoggedMessage | undefined {
   const text = readIfPresent(messagePath(id, index));
   if (text === undefined) return undefined;
-  return { text, claimed: isSendClaimed(id, index), reply: readState<Reply>(replyPath(id, index)) };
+  return { text, claimed: isSendClaimed(id, index), reply: replyFile.read(replyPath(id, index)) };
 }
 
 export function readLoggedMessages(id: string): LoggedMessage[] {

@@ -1,22 +1,22 @@
+import * as v from 'valibot';
 import { conversationPath } from '../conversations/store.ts';
-import { readCache, writeState } from '../core/state.ts';
+import { defineStateFile, stringList } from '../core/state-file.ts';
 import type { Job } from './record.ts';
 import { restartDeadWorker } from './restart.ts';
 
-type SentNotices = { turn: string; notices: string[] };
+/** The notices that the agent was given in its latest user turn, each as a job id and a status. */
+const sentFile = defineStateFile(v.object({ turn: v.string(), notices: stringList }));
 
 /** What the agent has not yet been told in this user turn about its open jobs. Never the other model's words. */
 export function takeNewNotices(conversationId: string, turn: string, jobs: Job[]): string[] {
   for (const job of jobs) restartDeadWorker(job);
   const path = conversationPath(conversationId, 'told.json');
-  const told = readCache<SentNotices>(path);
+  const told = sentFile.peek(path);
   const known = told?.turn === turn ? told.notices : [];
-  const fresh = jobs
-    .filter((job) => job.readAt === undefined)
-    .map(formatNotice)
-    .filter((notice) => !known.includes(notice));
-  if (fresh.length > 0) writeState(path, { turn, notices: [...known, ...fresh] } satisfies SentNotices);
-  return fresh;
+  const toKey = ({ id, status }: Job): string => `${id} ${status}`;
+  const fresh = jobs.filter((job) => job.readAt === undefined && !known.includes(toKey(job)));
+  if (fresh.length > 0) sentFile.write(path, { turn, notices: [...known, ...fresh.map(toKey)] });
+  return fresh.map(formatNotice);
 }
 
 function formatNotice({ id, mode, status }: Job): string {

@@ -1,54 +1,75 @@
 import { existsSync } from 'node:fs';
-import type { Usage } from '../backends/backend.ts';
-import { Failure, type FailureData } from '../core/failure.ts';
-import type { ProcessIdentity } from '../core/processes.ts';
+import * as v from 'valibot';
+import { failureShape } from '../core/error-codes.ts';
+import { Failure } from '../core/failure.ts';
+import { listNames } from '../core/files.ts';
 import type { BackendName } from '../core/settings.ts';
-import { listNames, readCache, readState, statePath } from '../core/state.ts';
+import {
+  defineStateFile,
+  optionalBoolean,
+  optionalNumber,
+  optionalString,
+  stringList,
+} from '../core/state-file.ts';
+import { statePath } from '../core/state.ts';
 
-export type JobStatus = 'in_progress' | 'held' | 'done' | 'failed' | 'cancelled';
+export const usageShape = v.object({
+  inputTokens: v.number(),
+  outputTokens: v.number(),
+  cachedTokens: v.number(),
+  thinkingTokens: v.number(),
+});
+export const processShape = v.object({ pid: v.number(), started: v.string() });
 
-export type Job = {
-  id: string;
+const jobShape = v.object({
+  id: v.string(),
   /** A consult asks another model; a task is the bridge's. */
-  kind: 'consult' | 'task';
-  mode: string;
-  backend: BackendName;
-  title: string;
-  /** Who is told of it: a conversation, or a workspace's command line. */
-  owner: string;
-  conversationId?: string;
-  askerModel?: string;
-  root?: string;
-  /** The same for two requests that ask the same. */
-  fingerprint: string;
-  /** Jobs in one chat share a thread, and each names the one before it. */
-  thread: string;
-  position: number;
-  previous?: string;
-  variables: Record<string, string | undefined>;
+  kind: v.picklist(['consult', 'task']),
+  mode: v.string(),
+  backend: v.custom<BackendName>((name) => typeof name === 'string'),
+  title: v.string(),
+  /** Who is notified of it: a conversation, or a workspace's command line. */
+  owner: v.string(),
+  conversationId: optionalString,
+  askerModel: optionalString,
+  root: optionalString,
+  /** Equal for two requests with the same content. */
+  fingerprint: v.string(),
+  /** Jobs in one chat share a thread. `position` counts them from 1. */
+  thread: v.string(),
+  position: v.number(),
+  /** The job that this one follows. If the two have different back ends, one of them has been moved. */
+  previous: optionalString,
+  /** The variables that overrode settings when it was started. */
+  variables: v.record(v.string(), optionalString),
 
-  status: JobStatus;
-  phase: string;
-  instruction?: string;
-  createdAt: number;
-  queuedAt: number;
-  endedAt?: number;
-  readAt?: number;
-  cancelRequested?: boolean;
-  worker?: ProcessIdentity;
+  status: v.picklist(['in_progress', 'held', 'done', 'failed', 'cancelled']),
+  phase: v.string(),
+  instruction: optionalString,
+  createdAt: v.number(),
+  queuedAt: v.number(),
+  endedAt: optionalNumber,
+  readAt: optionalNumber,
+  cancelRequested: optionalBoolean,
+  worker: v.optional(processShape),
   /** Workers started since the job was last queued. */
-  workerStarts: number;
+  workerStarts: v.number(),
 
-  chat?: unknown;
-  receipt?: { index: number; value: unknown };
-  conversationUrl?: string;
+  chat: v.optional(v.unknown()),
+  receipt: v.optional(v.object({ index: v.number(), value: v.unknown() })),
+  conversationUrl: optionalString,
   /** The exact final reply; until then, the end of what has arrived. */
-  text: string;
-  model: string | null;
-  usage?: Usage;
-  warnings: string[];
-  error?: FailureData;
-};
+  text: v.string(),
+  model: v.nullable(v.string()),
+  usage: v.optional(usageShape),
+  warnings: stringList,
+  error: v.optional(failureShape),
+});
+
+export type Job = v.InferInput<typeof jobShape>;
+export type JobStatus = Job['status'];
+
+export const jobFile = defineStateFile(jobShape);
 
 const JOB_ID = /^[0-9a-z]{8,9}-[0-9a-f]{4}$/;
 
@@ -59,18 +80,18 @@ export const parseCreationTime = (id: string): number => parseInt(id, 36);
 
 export const listJobIds = (): string[] => listNames(statePath('jobs')).filter((name) => JOB_ID.test(name));
 
-/** A caller that is killed while it makes a job leaves a folder with no record, which never was a job. */
+/** The record is written last. A folder without one was left by a caller that died, and is not a job. */
 export const hasRecord = (id: string): boolean => existsSync(jobPath(id, 'job.json'));
 
 export function readJob(id: string): Job {
-  const job = JOB_ID.test(id) ? readState<Job>(jobPath(id, 'job.json')) : undefined;
+  const job = JOB_ID.test(id) ? jobFile.read(jobPath(id, 'job.json')) : undefined;
   if (job) return job;
   throw new Failure('not-found', `There is no job ${id}.`, { next: '`dualbrain list` shows the jobs.' });
 }
 
 /** For going over many jobs, where a damaged or pruned one must not spoil the rest. */
 export function peekJob(id: string): Job | undefined {
-  return JOB_ID.test(id) ? readCache<Job>(jobPath(id, 'job.json')) : undefined;
+  return JOB_ID.test(id) ? jobFile.peek(jobPath(id, 'job.json')) : undefined;
 }
 
 export function* readNewestJobs(): Generator<Job> {

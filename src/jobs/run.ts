@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { errorCodes } from '../core/error-codes.ts';
 import { asFailure, Failure, hasCode } from '../core/failure.ts';
 import { Operation } from '../core/operation.ts';
@@ -6,10 +7,9 @@ import { loadSettings, type Settings } from '../core/settings.ts';
 import { log } from '../egress/log.ts';
 import { outbound } from '../egress/outbound.ts';
 import { isSendClaimed } from './messages.ts';
-import type { Job } from './record.ts';
 import { ownsJob, releaseOwnership, takeOwnership } from './ownership.ts';
-import { updateJob } from './store.ts';
-import { watchRecord } from './watch-record.ts';
+import { jobPath, peekJob, type Job } from './record.ts';
+import { saveJob, updateJob } from './store.ts';
 
 export type JobContext = { op: Operation; job: Job; settings: Settings };
 
@@ -17,9 +17,8 @@ export type JobContext = { op: Operation; job: Job; settings: Settings };
 export type JobHandler = (context: JobContext) => Promise<Pick<Job, 'text' | 'model' | 'usage'>>;
 
 const MOST_STARTS = 8;
-const SEND_HELD_JOBS = /`dualbrain (replay|flush)`(?!.*`dualbrain fetch)/;
 
-/** Sees a job to its end and returns its record, unless another worker has it. */
+/** Runs a job to its end and returns its record, unless another worker owns it. */
 export async function runJob(id: string, handle: JobHandler): Promise<Job | undefined> {
   const job = await takeOver(id);
   if (!job) return undefined;
@@ -28,7 +27,8 @@ export async function runJob(id: string, handle: JobHandler): Promise<Job | unde
     toFailedOutcome(job, stop.signal.aborted ? stop.signal.reason : error),
   );
   stop.abort();
-  // The reply is in its own file, or still with the back end, if the disk has no room for it here.
+  // If the disk has no room for the outcome, record that failure instead. The reply is not lost: it is in its
+  // own file, or can be collected from the back end again.
   return end(id, outcome)
     .catch((error: unknown) => end(id, toFailedOutcome(job, error)))
     .finally(() => releaseOwnership(id));
@@ -57,19 +57,19 @@ async function attempt(job: Job, handle: JobHandler, stop: AbortController): Pro
   log(job.id, `${job.mode} via ${job.backend}, worker ${job.workerStarts}`);
   if (job.workerStarts > MOST_STARTS) {
     throw new Failure('worker-crashed', `The job’s worker died ${MOST_STARTS} times.`, {
-      next: `See logs/workers.log in the state folder, then run \`dualbrain fetch ${job.id}\`.`,
+      next: 'See logs/workers.log in the state folder.',
     });
   }
   const settings = loadSettings({ ...job.variables, ...process.env });
   const op = new Operation(Infinity, stop.signal);
-  stopAtTimeLimit(job, settings, stop);
+  stopAtTimeLimit(settings, stop);
   stopWhenCancelled(op, job, stop);
   return { status: 'done', ...(await handle({ op, job, settings })) };
 }
 
-function stopAtTimeLimit({ id }: Job, { workerMinutes }: Settings, stop: AbortController): void {
+function stopAtTimeLimit({ workerMinutes }: Settings, stop: AbortController): void {
   const failure = new Failure('time-limit', `No answer came within ${workerMinutes} minutes.`, {
-    next: `Run \`dualbrain fetch ${id}\` later: it collects the answer without sending again.`,
+    next: 'Give the model more time.',
   });
   setTimeout(() => stop.abort(failure), Math.min(workerMinutes * 60_000, 2 ** 31 - 1)).unref();
 }
@@ -86,12 +86,30 @@ export const makeCancellation = (): Failure =>
 function toFailedOutcome(job: Job, error: unknown): Partial<Job> {
   const { code, message, next, cause } = asFailure(error);
   if (code === 'internal' && cause instanceof Error) log(job.id, cause.stack ?? message);
-  const unsent = job.kind === 'consult' && errorCodes[code].retryable && !isSendClaimed(job.id, 0);
-  const status = hasCode(error, 'cancelled') ? 'cancelled' : unsent ? 'held' : 'failed';
-  // A job that has sent something is not held, so only `fetch` takes it up again.
-  const step =
-    status === 'failed' && job.kind === 'consult'
-      ? next.replace(SEND_HELD_JOBS, `\`dualbrain fetch ${job.id}\``)
-      : next;
-  return { status, text: '', error: { code, message: outbound(message), next: step } };
+  const isResumable = job.kind === 'consult' && errorCodes[code].retryable;
+  const isHeld = isResumable && !isSendClaimed(job.id, 0);
+  const status = hasCode(error, 'cancelled') ? 'cancelled' : isHeld ? 'held' : 'failed';
+  const resume = isHeld
+    ? 'Then `dualbrain replay` sends the message.'
+    : `Then \`dualbrain fetch ${job.id}\` collects the answer, without sending again.`;
+  return {
+    status,
+    text: '',
+    error: { code, message: outbound(message), next: isResumable ? `${next} ${resume}` : next },
+  };
+}
+
+/** Resolves when the job is cancelled, purged or taken over. Until then, it restores the record if that is damaged. */
+function watchRecord(op: Operation, job: Job): Promise<boolean> {
+  const { id } = job;
+  let lastSeen = job;
+  const isUnwanted = (): boolean => {
+    // A record that is gone was purged, and its worker has nobody left to answer.
+    if (!ownsJob(id) || !existsSync(jobPath(id, 'job.json'))) return true;
+    const latest = peekJob(id);
+    if (latest) lastSeen = latest;
+    else saveJob(lastSeen);
+    return lastSeen.cancelRequested === true;
+  };
+  return op.until('a cancellation', isUnwanted, { everyMs: 1_000, watching: jobPath(id) });
 }

@@ -4,11 +4,10 @@ import { errorCodes } from '../core/error-codes.ts';
 import { withLock } from '../core/lock.ts';
 import { spawnWorker } from '../core/processes.ts';
 import { settingVariables, type BackendName } from '../core/settings.ts';
-import { readCache, statePath, writeState } from '../core/state.ts';
-import { writeJobInput } from './input.ts';
 import { listAllOpenJobs, listOpenJobs } from './indexes.ts';
-import { jobPath, peekJob, readJob, type Job } from './record.ts';
+import { jobPath, readJob, type Job } from './record.ts';
 import { saveJob, updateJob } from './store.ts';
+import { findLatestJobId, markLatest, placeInThread } from './threads.ts';
 
 export type JobRequest = Pick<
   Job,
@@ -24,13 +23,9 @@ export type JobRequest = Pick<
   | 'warnings'
 > & {
   session: 'reuse' | 'new';
-  /** All that the worker needs to know, which it gets back from `readBrief`. */
-  input: object;
+  /** Stores what the worker needs in the new job's folder. It is called before the record is written. */
+  saveInput: (jobId: string) => void;
 };
-
-type LatestJobs = Partial<Record<BackendName, string>>;
-
-const latestPath = (owner: string): string => statePath('owners', owner, 'latest.json');
 
 /** Writes the record, then starts its worker. The same request, while still open, joins the earlier job. */
 export async function startJob(request: JobRequest): Promise<Job> {
@@ -44,17 +39,14 @@ export async function startJob(request: JobRequest): Promise<Job> {
   return joined && (job.status === 'held' || isCollectable(job)) ? requeue(job.id) : job;
 }
 
-function createJob({ session, input, ...request }: JobRequest): Job {
+function createJob({ session, saveInput, ...request }: JobRequest): Job {
   const now = Date.now();
   const id = `${now.toString(36)}-${randomBytes(2).toString('hex')}`;
-  const latest = readCache<LatestJobs>(latestPath(request.owner)) ?? {};
-  const previous = session === 'reuse' ? peekJob(latest[request.backend] ?? '') : undefined;
+  const previous = session === 'reuse' ? findLatestJobId(request.owner, request.backend) : undefined;
   const job: Job = {
     ...request,
     id,
-    thread: previous?.thread ?? id,
-    position: (previous?.position ?? 0) + 1,
-    previous: previous?.id,
+    ...placeInThread(id, request.backend, previous),
     variables: settingVariables(),
     createdAt: now,
     ...queued(),
@@ -62,13 +54,13 @@ function createJob({ session, input, ...request }: JobRequest): Job {
     model: null,
   };
   try {
-    writeJobInput(id, input);
+    saveInput(id);
     saveJob(job);
   } catch (error) {
     rmSync(jobPath(id), { recursive: true, force: true });
     throw error;
   }
-  writeState(latestPath(request.owner), { ...latest, [request.backend]: id });
+  markLatest(job);
   return job;
 }
 
@@ -83,16 +75,23 @@ export const isCollectable = (job: Job): boolean =>
 /** Puts a held or collectable job back in the queue. Only a held one, with nothing sent, can change back end. */
 export async function requeue(id: string, backend?: BackendName): Promise<Job> {
   const cleared = { error: undefined, endedAt: undefined, readAt: undefined, worker: undefined };
-  const unthreaded = { thread: id, position: 1, previous: undefined, chat: undefined, receipt: undefined };
-  await withLock('queue', () =>
-    updateJob(id, (job) => {
+  await withLock('queue', async () => {
+    const { status, backend: before, previous } = readJob(id);
+    const isMoved = status === 'held' && backend !== undefined && backend !== before;
+    const move = isMoved && {
+      backend,
+      ...placeInThread(id, backend, previous),
+      chat: undefined,
+      receipt: undefined,
+    };
+    const requeued = await updateJob(id, (job) => {
       if (job.status !== 'held' && !isCollectable(job)) return undefined;
-      const moved = job.status === 'held' && backend !== undefined && backend !== job.backend;
-      // A cancel that came too late to stop a job must not stop the collecting of its answer.
+      // A failed job may carry a cancel request that came too late. It must not stop the answer being collected.
       const cancelRequested = job.status === 'held' && job.cancelRequested;
-      return { ...queued(), ...cleared, cancelRequested, ...(moved && { backend, ...unthreaded }) };
-    }),
-  );
+      return { ...queued(), ...cleared, cancelRequested, ...move };
+    });
+    if (isMoved) markLatest(requeued);
+  });
   spawnWorker('job', id);
   return readJob(id);
 }

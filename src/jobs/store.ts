@@ -1,10 +1,9 @@
 import { withLock } from '../core/lock.ts';
-import { writeState } from '../core/state.ts';
 import { keepIndexed } from './indexes.ts';
-import { jobPath, readJob, type Job } from './record.ts';
+import { jobFile, jobPath, readJob, type Job } from './record.ts';
 
 export function saveJob(job: Job): void {
-  keepIndexed(job, () => writeState(jobPath(job.id, 'job.json'), job));
+  keepIndexed(job, () => jobFile.write(jobPath(job.id, 'job.json'), job));
 }
 
 /** Changes a record, one writer at a time. `change` returns nothing to leave it as it is. */

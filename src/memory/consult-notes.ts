@@ -1,8 +1,7 @@
-import type { ConsultInput } from '../consult/input.ts';
-import { displayText } from '../consult/reply.ts';
+import { toDisplayText } from '../api/modes.ts';
 import { readResult } from '../api/result.ts';
-import { readCache } from '../core/state.ts';
-import { parseCreationTime, listJobIds, jobPath, peekJob, type Job } from '../jobs/record.ts';
+import { consultInput } from '../consult/input.ts';
+import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/start.ts';
 import type { Note } from './note.ts';
 import type { JobCursor } from './store.ts';
@@ -39,9 +38,9 @@ async function toNote(job: Job): Promise<Note> {
     ...findings.map(
       ({ id, severity, file, problem, fix }) => `${id}, ${severity}, in ${file}: ${problem} ${fix}`,
     ),
-    displayText(job),
+    toDisplayText(job),
   ];
-  const question = readCache<ConsultInput>(jobPath(job.id, 'brief.json'))?.prompt || job.title;
+  const question = consultInput.peek(job.id)?.prompt || job.title;
   return {
     id: job.id,
     kind: 'consult',

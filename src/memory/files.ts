@@ -1,5 +1,17 @@
+import * as v from 'valibot';
+import { isObject } from '../core/json.ts';
+import { defineStateFile } from '../core/state-file.ts';
 import { workspaceStatePath } from '../workspace/roots.ts';
+import type { StoredIndex } from './note-index.ts';
+import { noteShape } from './note.ts';
 
 /** `notes` holds them all; `recent` the newest with their index; `since` the time before which none is taken. */
 export const memoryPath = (root: string, file: 'notes' | 'recent' | 'since'): string =>
   workspaceStatePath(root, 'memory', `${file}.json`);
+
+export const recentFile = defineStateFile(
+  v.object({
+    notes: v.array(noteShape),
+    index: v.object({ frame: v.custom<StoredIndex['frame']>(isObject), postings: v.string() }),
+  }),
+);

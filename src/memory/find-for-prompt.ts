@@ -1,10 +1,9 @@
-import type { Conversation } from '../conversations/store.ts';
-import { readCache } from '../core/state.ts';
+import type { Conversation } from '../conversations/conversation.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
-import { memoryPath } from './files.ts';
-import { makeDigestId } from './summarise.ts';
-import { findClearMatches, extractSubject, type IndexedNotes } from './match.ts';
+import { memoryPath, recentFile } from './files.ts';
+import { extractSubject, findClearMatches } from './match.ts';
 import { quoteNotes } from './quote.ts';
+import { makeDigestId } from './summarise.ts';
 
 /** With the hook's label, under 1.5 KB. */
 const MESSAGE_BYTES = 1_480;
@@ -18,7 +17,7 @@ export async function findNotesForPrompt(
   const subject = extractSubject(prompt);
   if (!subject) return undefined;
   const [root] = await listConversationRoots(conversation, ceiling);
-  const recent = root && readCache<IndexedNotes>(memoryPath(root, 'recent'));
+  const recent = root && recentFile.peek(memoryPath(root, 'recent'));
   if (!recent) return undefined;
   // Notes already shown still compete, so that a second prompt on one subject does not bring the runners-up.
   const hits = findClearMatches(recent, subject, (note) => note.conversationId !== conversation.id).filter(

@@ -1,16 +1,21 @@
-/** One thing remembered, already redacted. */
-export type Note = {
+import * as v from 'valibot';
+import { optionalString } from '../core/state-file.ts';
+
+export const noteShape = v.object({
   /** For a consult, its job’s id. */
-  id: string;
-  /** A digest stands for all the turns of a conversation that has gone quiet. */
-  kind: 'turn' | 'digest' | 'consult';
-  at: number;
+  id: v.string(),
+  /** A digest replaces all the turns of a conversation that has become idle. */
+  kind: v.picklist(['turn', 'digest', 'consult']),
+  at: v.number(),
   /** Absent for a consult from the command line. */
-  conversationId?: string;
+  conversationId: optionalString,
   /** What was asked, on one line. */
-  title: string;
-  text: string;
-};
+  title: v.string(),
+  text: v.string(),
+});
+
+/** One thing remembered, already redacted. */
+export type Note = v.InferInput<typeof noteShape>;
 
 /** The user's own calendar day, as 2026-03-14. */
 export function formatDay({ at }: Note): string {

@@ -1,10 +1,12 @@
-import { conversationPath, type Conversation } from '../conversations/store.ts';
-import { quickHash } from '../hosts/antigravity/transcript/current-turn.ts';
+import * as v from 'valibot';
+import type { Conversation } from '../conversations/conversation.ts';
+import { conversationPath } from '../conversations/store.ts';
 import { peekSettings } from '../core/config-file.ts';
-import { readCache, writeState } from '../core/state.ts';
+import { defineStateFile, stringList } from '../core/state-file.ts';
+import { quickHash } from '../core/text.ts';
 
 /** What a conversation has had from recall: the hashes of its latest prompts, and the notes shown. */
-type Recalled = { prompts: string[]; notes: string[] };
+const recalledFile = defineStateFile(v.object({ prompts: stringList, notes: stringList }));
 
 const REMEMBERED = 200;
 
@@ -12,7 +14,7 @@ const REMEMBERED = 200;
 export async function recallFor(conversation: Conversation, prompt: string | undefined): Promise<string[]> {
   if (!prompt) return [];
   const path = conversationPath(conversation.id, 'recalled.json');
-  const before = readCache<Recalled>(path) ?? { prompts: [], notes: [] };
+  const before = recalledFile.peek(path) ?? { prompts: [], notes: [] };
   const hash = quickHash(prompt);
   if (before.prompts.includes(hash)) return [];
   const { memory, workspace } = peekSettings();
@@ -22,9 +24,9 @@ export async function recallFor(conversation: Conversation, prompt: string | und
     process.env.CHATGPT_BRAIN_WORKSPACE?.trim() || (typeof workspace === 'string' ? workspace : undefined);
   const { findNotesForPrompt } = await import('./find-for-prompt.ts');
   const found = await findNotesForPrompt(conversation, prompt, { ceiling, shown: before.notes });
-  writeState(path, {
+  recalledFile.write(path, {
     prompts: [...before.prompts, hash].slice(-REMEMBERED),
     notes: [...before.notes, ...(found?.ids ?? [])].slice(-REMEMBERED),
-  } satisfies Recalled);
+  });
   return found ? [found.message] : [];
 }

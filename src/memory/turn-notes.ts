@@ -1,9 +1,13 @@
-import { conversationPath, type Conversation } from '../conversations/store.ts';
-import { readTurns } from '../hosts/antigravity/transcript/turns.ts';
+import * as v from 'valibot';
+import type { Conversation } from '../conversations/conversation.ts';
+import { conversationPath } from '../conversations/store.ts';
 import { digest } from '../core/digest.ts';
-import { readCache, writeState } from '../core/state.ts';
+import { defineStateFile, stringList } from '../core/state-file.ts';
+import { readTurns } from '../hosts/registry.ts';
 import type { Note } from './note.ts';
 import { redactAndClip } from './words.ts';
+
+const notedFile = defineStateFile(v.object({ turns: stringList }));
 
 export type NewTurns = {
   notes: Note[];
@@ -16,7 +20,7 @@ export type NewTurns = {
 /** Each answered turn is taken once, so one that was folded or dropped stays so. A new answer is news. */
 export function noteNewTurns(conversation: Conversation): NewTurns {
   const path = conversationPath(conversation.id, 'noted.json');
-  const taken = new Set(readCache<{ turns: string[] }>(path)?.turns);
+  const taken = new Set(notedFile.peek(path)?.turns);
   const turns = readTurns(conversation).map((turn) => ({
     ...turn,
     id: digest([conversation.id, turn.key]).slice(0, 10),
@@ -37,7 +41,8 @@ export function noteNewTurns(conversation: Conversation): NewTurns {
     isUndone: ({ id, kind, at, conversationId }) =>
       kind === 'turn' && conversationId === conversation.id && at >= firstAt && !standing.has(id),
     markTaken() {
-      if (fresh.length > 0) writeState(path, { turns: [...taken, ...fresh.map(({ version }) => version)] });
+      if (fresh.length > 0)
+        notedFile.write(path, { turns: [...taken, ...fresh.map(({ version }) => version)] });
     },
   };
 }

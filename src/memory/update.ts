@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
-import { findConversation, transcriptFiles, type Conversation } from '../conversations/store.ts';
+import type { Conversation } from '../conversations/conversation.ts';
+import { findConversation } from '../conversations/store.ts';
 import type { Settings } from '../core/settings.ts';
+import { listTranscriptFiles } from '../hosts/registry.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
 import { noteNewConsults } from './consult-notes.ts';
-import { summariseIdleConversations } from './summarise.ts';
 import type { Note } from './note.ts';
-import { readMemoryStart, ignoreEarlierHistory, readMemory, withMemoryLock, writeMemory } from './store.ts';
+import { ignoreEarlierHistory, readMemory, readMemoryStart, withMemoryLock, writeMemory } from './store.ts';
+import { summariseIdleConversations } from './summarise.ts';
 import { noteNewTurns } from './turn-notes.ts';
 
 const IDLE_MS = 30 * 60_000;
@@ -68,6 +70,6 @@ const oldestFirst = (notes: Note[]): Note[] => notes.toSorted((a, b) => a.at - b
 
 function isIdle(conversationId: string, lastTurnAt: number): boolean {
   const conversation = findConversation(conversationId);
-  const writes = conversation ? transcriptFiles(conversation).map((path) => statSync(path).mtimeMs) : [];
+  const writes = conversation ? listTranscriptFiles(conversation).map((path) => statSync(path).mtimeMs) : [];
   return Date.now() - (writes.length > 0 ? Math.max(...writes) : lastTurnAt) >= IDLE_MS;
 }

@@ -1,18 +1,20 @@
-import type { Conversation } from '../conversations/store.ts';
-import type { HookPayload } from '../hosts/antigravity/hooks.ts';
-import { readTurns, type Turn } from '../hosts/antigravity/transcript/turns.ts';
-import { trackCurrentTurn } from '../hosts/antigravity/transcript/current-turn.ts';
 import { readResult } from '../api/result.ts';
-import { judgeRuns, rulesFor } from '../verdict/runs.ts';
+import type { Conversation, Turn } from '../conversations/conversation.ts';
 import { configPath } from '../core/config-file.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
 import { excerpt, formatList } from '../core/text.ts';
 import { gatherEvidenceAndTree } from '../evidence/gather.ts';
+import { NOTICE_LABEL, type HookCall } from '../hosts/host.ts';
+import { getHost, readTurns } from '../hosts/registry.ts';
 import { listRunningJobs } from '../jobs/indexes.ts';
-import { parseCreationTime, listJobIds, peekJob, type Job } from '../jobs/record.ts';
+import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/start.ts';
+import { isReview } from '../review/mode.ts';
+import { applyRunRules } from '../verdict/decide.ts';
+import type { Reason } from '../verdict/reasons.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
-import { REASON_OPENING, sendBackAllowance } from './send-backs.ts';
+import { getWorkspaceRules } from '../workspace/rules.ts';
+import { findSendBackAllowance } from './send-backs.ts';
 import { listCodeChangedInTurn } from './turn-changes.ts';
 
 export { markTurnStart } from './turn-changes.ts';
@@ -22,17 +24,17 @@ const DOWN_MS = 60 * 60_000;
 const MOST_DEMANDS = 5;
 
 /** Why the agent is sent back, judged from local state alone; nothing if it may stop. */
-export async function sendBack(
+export async function decideSendBack(
   conversation: Conversation,
-  payload: HookPayload,
+  call: HookCall,
 ): Promise<string | undefined> {
   const turns = readTurns(conversation);
   const turn = turns.at(-1);
-  const count = sendBackAllowance(payload, turns);
+  const count = findSendBackAllowance(call, turns);
   if (!turn || !count) return undefined;
   const reason = await explainUnmetDemands(conversation, {
     ...turn,
-    id: trackCurrentTurn(conversation, payload).id,
+    id: getHost(conversation).hooks.trackTurn(conversation, call).id,
   });
   if (reason !== undefined) count();
   return reason;
@@ -49,12 +51,17 @@ async function explainUnmetDemands(
     const gathered = await gatherEvidenceAndTree(root, settings, conversation);
     const code = await listCodeChangedInTurn({ ...turn, conversationId: conversation.id }, root, gathered);
     if (code.length === 0) continue;
-    const { failures, gaps } = judgeRuns(gathered.evidence, code, rulesFor(root, settings));
-    const review = settings.gate === 'review' ? await listReviewDemands(root, turn.startedAt) : [];
-    const demands = [...new Set([...failures, ...gaps, ...review])].slice(0, MOST_DEMANDS);
+    const facts = {
+      evidence: gathered.evidence,
+      changedFiles: code,
+      rules: getWorkspaceRules(root, settings),
+    };
+    const unmet = applyRunRules(facts).filter(({ effect }) => effect !== 'supports');
+    const review = settings.gate === 'review' ? await listReviewDemands(root, turn.startedAt, unmet) : [];
+    const demands = [...unmet.map(({ text }) => text), ...review].slice(0, MOST_DEMANDS);
     if (demands.length === 0) continue;
     return [
-      `${REASON_OPENING} ${excerpt(formatList(code), 300)}. Before you finish:`,
+      `${NOTICE_LABEL} This turn changed ${excerpt(formatList(code), 300)}. Before you finish:`,
       ...demands.map((demand) => `- ${excerpt(demand, 300)}`),
       `If that cannot be done, say so plainly. The user can turn this check off with "gate": "off" in ${configPath()}.`,
     ].join('\n');
@@ -62,7 +69,7 @@ async function explainUnmetDemands(
   return undefined;
 }
 
-const isReviewOf = (root: string, job: Job): boolean => job.mode === 'review' && job.root === root;
+const isReviewOf = (root: string, job: Job): boolean => isReview(job) && job.root === root;
 
 const listJobsSince = (time: number): Job[] =>
   listJobIds().flatMap((id) => (parseCreationTime(id) >= time && peekJob(id)) || []);
@@ -78,13 +85,14 @@ function isBackendDown({ via, backends }: Settings): boolean {
 }
 
 /** A review from before the turn cannot have seen what the turn changed. */
-async function listReviewDemands(root: string, turnStartedAt: number): Promise<string[]> {
+async function listReviewDemands(root: string, turnStartedAt: number, known: Reason[]): Promise<string[]> {
   const review = listJobsSince(turnStartedAt).findLast(
     (job) => isReviewOf(root, job) && job.status === 'done',
   );
   if (!review) return ['get an approval: once the tests pass, call ask_chatgpt with mode "review"'];
-  const { verdict, reasons = [] } = await readResult(review);
+  const { verdict, reasonDetails = [] } = await readResult(review);
+  const further = reasonDetails.filter(({ code }) => !known.some((reason) => reason.code === code));
   return verdict === 'approved'
     ? []
-    : [`get an approval: review ${review.id} is not a current one`, ...reasons];
+    : [`get an approval: review ${review.id} is not a current one`, ...further.map(({ text }) => text)];
 }

@@ -1,30 +1,31 @@
+import * as v from 'valibot';
+import type { Turn } from '../conversations/conversation.ts';
 import { conversationPath } from '../conversations/store.ts';
-import type { HookPayload } from '../hosts/antigravity/hooks.ts';
-import type { Turn } from '../hosts/antigravity/transcript/turns.ts';
-import { readCache, writeState } from '../core/state.ts';
-
-type SendBacks = { turn: string; count: number; executionNum?: number };
+import { defineStateFile, optionalNumber } from '../core/state-file.ts';
+import { NOTICE_LABEL, type HookCall } from '../hosts/host.ts';
 
 const MOST_SEND_BACKS = 2;
 
-/** Every reason starts so. A host might file one as the user's words, and that starts no new turn. */
-export const REASON_OPENING = '[dualbrain] This turn changed';
+/** `executionNum` is the `stopNumber` of the stop that was last sent back. */
+const countFile = defineStateFile(
+  v.object({ turn: v.string(), count: v.number(), executionNum: optionalNumber }),
+);
 
 /**
- * If the user's turn may be sent back once more, a function that counts it. Only a new request in the transcript
- * starts the count afresh, whatever a payload says. It is written before the agent hears anything, so a state
- * folder that cannot be written lets the agent go.
+ * If this user turn may be sent back once more, returns the function that counts that. Call it before answering
+ * the host: if the count cannot be written it throws, and the agent is let go rather than sent back for ever.
  */
-export function sendBackAllowance(
-  { conversation, executionNum }: HookPayload,
+export function findSendBackAllowance(
+  { conversation, stopNumber }: HookCall,
   turns: Turn[],
 ): (() => void) | undefined {
-  const turn = turns.findLast(({ request }) => !request.includes(REASON_OPENING))?.key ?? '';
+  // A host may record our own reason as a user request. That must not start a new count.
+  const turn = turns.findLast(({ request }) => !request.includes(NOTICE_LABEL))?.key ?? '';
   const path = conversationPath(conversation.id, 'gate.json');
-  const last = readCache<SendBacks>(path);
-  // The Stop that follows a send-back is in the same turn, even if the host has reworded our reason.
-  const follows = last?.executionNum !== undefined && executionNum === last.executionNum + 1;
+  const last = countFile.peek(path);
+  // If the host reworded our reason and lost the label, the stop number still shows that this is the same turn.
+  const follows = last?.executionNum !== undefined && stopNumber === last.executionNum + 1;
   const count = last && (last.turn === turn || follows) ? last.count : 0;
   if (count >= MOST_SEND_BACKS) return undefined;
-  return () => writeState(path, { turn, count: count + 1, executionNum } satisfies SendBacks);
+  return () => countFile.write(path, { turn, count: count + 1, executionNum: stopNumber });
 }

@@ -1,25 +1,25 @@
 import { rmSync } from 'node:fs';
-import type { Conversation } from '../conversations/store.ts';
-import { findFailingStreaks } from '../consult/attempts.ts';
-import { isKnownFailure, rulesFor } from '../verdict/runs.ts';
+import type { Conversation } from '../conversations/conversation.ts';
 import { digest } from '../core/digest.ts';
 import { withLock } from '../core/lock.ts';
 import type { Settings } from '../core/settings.ts';
-import { writeState } from '../core/state.ts';
 import { readLedger } from '../evidence/ledger/store.ts';
 import type { Run } from '../evidence/run.ts';
+import { findFailingStreaks } from '../evidence/streaks.ts';
+import { isKnownFailure } from '../verdict/runs.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
-import { failingPath, type Failing } from './stuck-notice.ts';
+import { getWorkspaceRules } from '../workspace/rules.ts';
+import { failingFile, failingPath } from './stuck-notice.ts';
 
-/** Leaves word for PreInvocation of the tests that keep failing for this conversation. */
+/** Records which tests keep failing in this conversation, for the next hook call to read. */
 export async function recordFailingStreaks(conversation: Conversation, settings: Settings): Promise<void> {
   const roots = await listConversationRoots(conversation, settings.workspace);
-  // `dualbrain run` does not know who called it.
+  // A run through `dualbrain run` names no conversation, so it counts if it started after this one did.
   const isOurs = ({ conversationId, startedAt }: Run): boolean =>
     conversationId ? conversationId === conversation.id : startedAt >= conversation.firstSeenAt;
   await withLock(`stuck-${conversation.id}`, () => {
     const streaks = roots.flatMap((root) => {
-      const rules = rulesFor(root, settings);
+      const rules = getWorkspaceRules(root, settings);
       return findFailingStreaks(root, readLedger(root))
         .filter(({ test, latest }) => isOurs(latest) && !isKnownFailure(test, rules))
         .map(({ test, attempts }) => ({
@@ -27,7 +27,7 @@ export async function recordFailingStreaks(conversation: Conversation, settings:
           attempts: attempts.length,
         }));
     });
-    if (streaks.length > 0) writeState(failingPath(conversation.id), { streaks } satisfies Failing);
+    if (streaks.length > 0) failingFile.write(failingPath(conversation.id), { streaks });
     else rmSync(failingPath(conversation.id), { force: true });
   });
 }

@@ -1,27 +1,29 @@
 import { resolve } from 'node:path';
-import type { Conversation } from '../conversations/store.ts';
-import type { Turn } from '../hosts/antigravity/transcript/turns.ts';
-import { isDocumentation } from '../verdict/runs.ts';
+import * as v from 'valibot';
+import type { Conversation, Turn } from '../conversations/conversation.ts';
 import { loadSettings } from '../core/settings.ts';
-import { readCache, writeState } from '../core/state.ts';
+import { defineStateFile } from '../core/state-file.ts';
 import type { EvidenceAndTree } from '../evidence/gather.ts';
-import { snapshotTree, type TreeSnapshot } from '../workspace/tree/tree.ts';
-import { toRelativeName, realPath } from '../workspace/paths.ts';
+import { isDocumentation } from '../verdict/documentation.ts';
+import { realPath, toRelativeName } from '../workspace/paths.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
+import { snapshotShape, snapshotTree, type TreeSnapshot } from '../workspace/tree/tree.ts';
 import { turnStartPath } from './gate-state.ts';
 
 /** Each root's content when a user turn began. */
-type TurnStart = { turn: string; trees: Record<string, TreeSnapshot> };
+const turnStartFile = defineStateFile(
+  v.object({ turn: v.string(), trees: v.record(v.string(), snapshotShape) }),
+);
 
 /** An edit by a shell command leaves no record in the transcript, so the gate needs a before to compare with. */
 export async function markTurnStart(conversation: Conversation, turn: string): Promise<void> {
-  const start: TurnStart = { turn, trees: {} };
+  const start = { turn, trees: {} as Record<string, TreeSnapshot> };
   // Written first, so that a tree too large to read in time is tried only once a turn.
-  writeState(turnStartPath(conversation.id), start);
+  turnStartFile.write(turnStartPath(conversation.id), start);
   for (const root of await listConversationRoots(conversation, loadSettings().workspace)) {
     start.trees[root] = await snapshotTree(root);
   }
-  writeState(turnStartPath(conversation.id), start);
+  turnStartFile.write(turnStartPath(conversation.id), start);
 }
 
 /** The code that the agent changed in a turn, relative to the root. Ignored files and documentation are none. */
@@ -40,7 +42,7 @@ export async function listCodeChangedInTurn(
     .map((path) => toRelativeName(root, realPath(resolve(root, path))))
     .filter((path) => known.has(path));
 
-  const start = readCache<TurnStart>(turnStartPath(turn.conversationId));
+  const start = turnStartFile.peek(turnStartPath(turn.conversationId));
   // With no command run, any other change is the user's own.
   const before = commands.length > 0 && start?.turn === turn.id ? start.trees[root] : undefined;
   const changed = before ? (await tree.changesSince(before)).filter((path) => !outputs.has(path)) : [];

@@ -1,36 +1,33 @@
-import { formatList } from '../core/text.ts';
-import type { ChangedFile } from '../workspace/change.ts';
+import type { CoverageGap } from '../verdict/facts.ts';
+import type { ChangedFile } from '../workspace/diff/render.ts';
 import type { MarkedEdit } from '../workspace/marked-edits.ts';
 
-/** Why a reviewer who is given these files has still not seen the whole change, each with its remedy. */
-export function gapsInCoverage(
+type Circumstances = {
+  /** Only a page of the diff was sent. */
+  paged: boolean;
+  /** The files that changed outside the reviewed folder. */
+  elsewhere: string[];
+  marked: MarkedEdit[];
+};
+
+/** What a reviewer who is given these files has still not seen of the change. */
+export function findCoverageGaps(
   files: ChangedFile[],
-  { paged, elsewhere, marked }: { paged: boolean; elsewhere: string[]; marked: MarkedEdit[] },
-): string[] {
-  const paths = (chosen: (file: ChangedFile) => unknown): string[] =>
-    files.filter(chosen).map(({ path }) => path);
-  const hidden = paths((file) => file.omitted && file.hiddenByChange);
+  { paged, elsewhere, marked }: Circumstances,
+): CoverageGap[] {
+  const toPaths = (some: { path: string }[]): string[] => some.map(({ path }) => path);
+  const hidden = toPaths(files.filter((file) => file.omitted && file.hiddenByChange));
   const unreadable = files.flatMap(({ path, omitted }) =>
-    omitted?.kind === 'unreadable' ? `${path} (${omitted.reason})` : [],
+    omitted?.kind === 'unreadable' ? { path, reason: omitted.reason } : [],
   );
-  const unmarkings = [...new Set(marked.map(({ mark }) => mark))].map((mark) => {
-    const names = formatList(
-      marked.filter((file) => file.mark === mark).map(({ path }) => path),
-      20,
-    );
-    return `run \`git update-index --no-${mark}\` on ${names}, and review again: the mark keeps an edit out of the diff`;
-  });
-  const allOmitted = files.every((file) => file.omitted);
-  return [
-    paged && 'review again without diffOffset and diffMaxBytes: the reviewer saw only part of the diff',
-    elsewhere.length > 0 &&
-      `review from the workspace’s root: ${formatList(elsewhere)} changed outside the reviewed folder`,
-    hidden.length > 0 &&
-      `take the rule that hides ${formatList(hidden)} out of this change, and review again: the change added it itself`,
-    ...unmarkings,
-    unreadable.length > 0 &&
-      `mend or take out of this change what could not be shown, and review again: ${formatList(unreadable)}`,
-    allOmitted &&
-      `review this together with a change that can be shown: the reviewer saw only the names of ${formatList(paths(() => true))}`,
-  ].filter((gap) => gap !== false);
+  const gaps: CoverageGap[] = [];
+  if (paged) gaps.push({ kind: 'paged' });
+  if (elsewhere.length > 0) gaps.push({ kind: 'outside-folder', files: elsewhere });
+  if (hidden.length > 0) gaps.push({ kind: 'hidden-by-change', files: hidden });
+  for (const mark of new Set(marked.map((edit) => edit.mark))) {
+    gaps.push({ kind: 'marked', mark, files: toPaths(marked.filter((edit) => edit.mark === mark)) });
+  }
+  if (unreadable.length > 0) gaps.push({ kind: 'unreadable', files: unreadable });
+  if (files.every((file) => file.omitted)) gaps.push({ kind: 'names-only', files: toPaths(files) });
+  return gaps;
 }

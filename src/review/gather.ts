@@ -1,53 +1,35 @@
-import { join, relative, posix, sep } from 'node:path';
-import { readTurns } from '../hosts/antigravity/transcript/turns.ts';
-import { hasCode } from '../core/failure.ts';
-import { gatherEvidenceAndTree } from '../evidence/gather.ts';
-import type { TreeSnapshot } from '../workspace/tree/tree.ts';
-import { readChange, type ChangedFile } from '../workspace/change.ts';
-import { askGit } from '../workspace/git.ts';
-import { loadPolicy } from '../workspace/policy/policy.ts';
-import { requireWorkspace, type Workspace } from '../workspace/roots.ts';
+import { join, posix, relative, sep } from 'node:path';
 import type { Caller } from '../consult/caller.ts';
+import type { ConsultRequest, Material } from '../consult/mode.ts';
+import type { Section } from '../consult/packet/pack.ts';
 import {
-  gatherAttachments,
   buildChangeSection,
   buildEvidenceSection,
   buildLeftOutSection,
+  gatherAttachments,
   listOmitted,
-  type Material,
-} from '../consult/packet/material.ts';
-import type { Section } from '../consult/packet/pack.ts';
-import type { ConsultRequest } from '../consult/request.ts';
-import { readChangeToReview } from './scope.ts';
+} from '../consult/packet/sections.ts';
+import { hasCode } from '../core/failure.ts';
+import { gatherEvidenceAndTree } from '../evidence/gather.ts';
+import { readTurns } from '../hosts/registry.ts';
+import { readChange, type ChangedFile } from '../workspace/change.ts';
+import { askGit } from '../workspace/git.ts';
+import { listMarkedEdits } from '../workspace/marked-edits.ts';
+import { loadPolicy } from '../workspace/policy/policy.ts';
+import { requireWorkspace, type Workspace } from '../workspace/roots.ts';
 import {
   buildAgentDocumentSections,
   buildFindingSections,
-  buildRuleSections,
   buildRequestSection,
+  buildRuleSections,
 } from './context/background.ts';
-import { gapsInCoverage } from './coverage.ts';
+import { findCoverageGaps } from './coverage.ts';
 import { readFindingsOn } from './findings/store.ts';
-import { listMarkedEdits } from '../workspace/marked-edits.ts';
-import type { Patch } from './findings/verify.ts';
+import { writeReview, type Review } from './record.ts';
+import { readChangeToReview } from './scope.ts';
 
-/** What a review was about, kept with its job so that the verdict can be worked out at any later time. */
-export type Subject = {
-  base: string;
-  branch: string;
-  tree: TreeSnapshot;
-  /** Relative to the workspace's root. */
-  changedFiles: string[];
-  patches: Patch[];
-  unseen: string[];
-  namedOnly: string[];
-  /** The ids of the open findings that the reviewer was shown. */
-  carried: string[];
-};
-
-export async function gatherReview(
-  caller: Caller,
-  request: ConsultRequest,
-): Promise<Material & { subject: Subject }> {
+/** Reads the change and all that goes with it, and prepares the review's record. */
+export async function gatherReview(caller: Caller, request: ConsultRequest): Promise<Material> {
   const { conversation, settings } = caller;
   const workspace = requireWorkspace(caller);
   const turns = conversation ? readTurns(conversation) : [];
@@ -72,8 +54,10 @@ export async function gatherReview(
   const shown = buildChangeSection(change, request);
   const withheld = [...listOmitted(change), ...attached.withheld];
   const shared = settings.shareConversation ? conversation : undefined;
-  const keptHome =
-    conversation && !shared ? ['The user’s words and the agent’s documents: kept at home by a setting'] : [];
+  const unshared =
+    conversation && !shared
+      ? ['The user’s words and the agent’s documents: not sent, because of a setting']
+      : [];
 
   const sections = [
     ...(shared ? buildRequestSection(turns.map((turn) => turn.request)) : []),
@@ -85,23 +69,32 @@ export async function gatherReview(
     ...(shared ? buildAgentDocumentSections(shared) : []),
     ...(await buildRuleSections(workspace, change.baseCommit)),
     ...buildFindingSections(findings),
-    ...buildLeftOutSection(withheld, keptHome),
+    ...buildLeftOutSection(withheld, unshared),
   ];
-  const subject: Subject = {
-    base: change.base,
-    branch,
+  const files = work.flatMap(({ path, oldPath }) => [path, oldPath ?? []].flat()).map(fromRoot);
+  const patches = change.files.map(({ path, oldPath, patch }) => ({ path, oldPath, patch }));
+  const gaps = findCoverageGaps(work, {
+    paged: shown.paged,
+    elsewhere: (await changedElsewhere(workspace, change.baseCommit)).filter((path) => !outputs.has(path)),
+    marked: marked.filter(({ path }) => !policy.refusal(join(workspace.root, path))),
+  });
+  const review: Review = {
+    workspace,
+    change: { base: change.base, branch, files, patches },
     tree: tree.snapshot,
-    changedFiles: work.flatMap(({ path, oldPath }) => [path, oldPath ?? []].flat()).map(fromRoot),
-    patches: change.files.map(({ path, oldPath, patch }) => ({ path, oldPath, patch })),
-    unseen: gapsInCoverage(work, {
-      paged: shown.paged,
-      elsewhere: (await changedElsewhere(workspace, change.baseCommit)).filter((path) => !outputs.has(path)),
-      marked: marked.filter(({ path }) => !policy.refusal(join(workspace.root, path))),
-    }),
-    namedOnly: work.filter(({ omitted }) => omitted).map(({ path }) => path),
+    coverage: { gaps, namedOnly: work.filter(({ omitted }) => omitted).map(({ path }) => path) },
     carried: findings.filter(({ status }) => status === 'open').map(({ id }) => id),
+    parts: [{ files }],
   };
-  return { sections, withheld, warnings: change.warnings, baseCommit: change.baseCommit, subject };
+  return {
+    sections,
+    withheld,
+    warnings: change.warnings,
+    baseCommit: change.baseCommit,
+    fromEmpty: change.baseCommit === undefined,
+    title: `against ${change.base}`,
+    save: (jobId) => writeReview(jobId, review),
+  };
 }
 
 const promptSection = (title: string, text: string): Section[] =>

@@ -1,61 +1,96 @@
+import { findConversation } from '../conversations/store.ts';
 import { asFailure } from '../core/failure.ts';
+import { defaultWorkspaceRules } from '../core/settings-schema.ts';
 import { loadSettings } from '../core/settings.ts';
 import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.ts';
-import { findConversation } from '../conversations/store.ts';
-import { readJobInput } from '../jobs/input.ts';
 import type { Job } from '../jobs/record.ts';
-import type { ConsultInput } from '../consult/input.ts';
-import { parseReply } from './reply/parse.ts';
-import { rulesFor } from '../verdict/runs.ts';
 import { decide, type Judgement } from '../verdict/decide.ts';
+import type { Facts, Opinion, RunRuleFacts } from '../verdict/facts.ts';
+import { getWorkspaceRules } from '../workspace/rules.ts';
 import { readFindingsOn, type Finding } from './findings/store.ts';
+import { readPartReplies, readReview, type Review } from './record.ts';
+import { parseReply } from './reply/parse.ts';
 
 export type PublicFinding = Omit<Finding, 'branch' | 'raisedBy' | 'status'>;
-export type Review = Judgement & { base?: string; folder?: string; findings: PublicFinding[] };
 
-/** Lets one reading of a workspace's evidence serve a whole list of reviews. */
+export type JudgedReview = Judgement & { base?: string; folder?: string; findings: PublicFinding[] };
+
+/** By root. It lets one reading of a workspace's evidence serve a whole list of reviews. */
 export type EvidenceCache = Map<string, Promise<EvidenceAndTree>>;
 
-/** A finished review's verdict as of now: tests run since then count, and so do edits. */
-export function judgeReview(job: Job, cache: EvidenceCache): Promise<Review> {
-  return judge(job, cache).catch((error: unknown) => {
-    const { message, next } = asFailure(error);
-    return {
-      verdict: 'inconclusive',
-      reasons: [`the tree could not be checked: ${message} ${next}`],
-      runs: [],
-      flaky: [],
-      findings: [],
-    };
+/**
+ * A finished review's verdict as of now: runs since then count, and so do edits. Each source of facts is read
+ * separately, so that one that fails prevents an approval but hides no objection that another holds.
+ */
+export async function judgeReview(job: Job, cache: EvidenceCache): Promise<JudgedReview> {
+  const unavailable: string[] = [];
+  async function tryReading<T>(read: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      const { message, next } = asFailure(error);
+      unavailable.push(`${message} ${next}`);
+      return undefined;
+    }
+  }
+
+  const review = await tryReading(() => readReview(job.id));
+  const replies = (review && (await tryReading(() => readPartReplies(review, job)))) ?? [job];
+  const findings = (review && (await tryReading(() => listOpenFindings(review)))) ?? [];
+  const treeFacts = review && (await tryReading(() => readTreeFacts(job, review, cache)));
+  const judgement = decide({
+    opinions: replies.map(({ text }) => toOpinion(text)),
+    openFindings: findings,
+    gaps: review?.coverage.gaps ?? [],
+    namedOnly: review?.coverage.namedOnly ?? [],
+    ...(treeFacts ?? NO_TREE_FACTS),
+    unavailable,
   });
+  return { ...judgement, base: review?.change.base, folder: review?.workspace.folder, findings };
 }
 
-async function judge(job: Job, cache: EvidenceCache): Promise<Review> {
-  const { workspace, subject } = readJobInput<Required<ConsultInput>>(job.id);
-  const { root, folder } = workspace;
+type TreeFacts = RunRuleFacts & Pick<Facts, 'changedSinceReview'>;
+
+/** With no changed files, the rules ask for no run. Running one would not help while the ledger cannot be read. */
+const NO_TREE_FACTS: TreeFacts = {
+  evidence: [],
+  rules: defaultWorkspaceRules(),
+  changedFiles: [],
+  changedSinceReview: [],
+};
+
+async function readTreeFacts(job: Job, review: Review, cache: EvidenceCache): Promise<TreeFacts> {
+  const { root } = review.workspace;
   const settings = loadSettings({ ...job.variables, ...process.env });
   const conversation = job.conversationId === undefined ? undefined : findConversation(job.conversationId);
   const gathering = cache.get(root) ?? gatherEvidenceAndTree(root, settings, conversation);
   cache.set(root, gathering);
   const { evidence, tree, outputs } = await gathering;
-  const changed = await tree.changesSince(subject.tree);
-
-  const openFindings = readFindingsOn(root, subject.branch).filter(({ status }) => status === 'open');
-  const { markers, findings } = parseReply(job.text);
-  const judgement = decide({
-    markers,
-    findingsReadable: findings.readable,
-    openFindings,
+  const changed = await tree.changesSince(review.tree);
+  return {
     evidence,
-    rules: rulesFor(root, settings),
-    changedFiles: subject.changedFiles,
-    unseen: subject.unseen,
-    namedOnly: subject.namedOnly,
+    rules: getWorkspaceRules(root, settings),
+    changedFiles: review.change.files,
     changedSinceReview: changed.filter((path) => !outputs.has(path)),
-  });
-  return { ...judgement, base: subject.base, folder, findings: openFindings.map(publicPart) };
+  };
 }
 
-function publicPart({ id, severity, file, line, quote, problem, fix, verified }: Finding): PublicFinding {
-  return { id, severity, file, line, quote, problem, fix, verified };
+function toOpinion(reply: string): Opinion {
+  const { markers, findings } = parseReply(reply);
+  return { markers, findingsReadable: findings.readable };
+}
+
+function listOpenFindings({ workspace, change }: Review): PublicFinding[] {
+  return readFindingsOn(workspace.root, change.branch)
+    .filter(({ status }) => status === 'open')
+    .map(({ id, severity, file, line, quote, problem, fix, verified }) => ({
+      id,
+      severity,
+      file,
+      line,
+      quote,
+      problem,
+      fix,
+      verified,
+    }));
 }

@@ -1,23 +1,14 @@
-import type { Conversation } from '../conversations/store.ts';
+import type { Conversation } from '../conversations/conversation.ts';
 import { Failure } from '../core/failure.ts';
 import { plural } from '../core/text.ts';
-import { readChange, type Change, type ChangedFile } from '../workspace/change.ts';
+import { EMPTY_BASE, readChangeAgainst, type BasedChange } from '../workspace/based-change.ts';
+import { readChange, type ChangedFile } from '../workspace/change.ts';
+import { realFolder } from '../workspace/folders.ts';
 import { askGit } from '../workspace/git.ts';
-import { realFolder, type Workspace } from '../workspace/roots.ts';
-
-/** A change, with its base in words. */
-export type BasedChange = Change & { base: string };
+import type { Workspace } from '../workspace/roots.ts';
 
 const DEFAULT_BRANCHES = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master', 'trunk'];
-const EMPTY = 'the empty repository';
 const HOOKED_WITHIN_MS = 60_000;
-
-export async function changeAgainst(workspace: Workspace, base?: string, why?: string): Promise<BasedChange> {
-  const change = await readChange(workspace, { base });
-  const commit = change.baseCommit?.slice(0, 10);
-  const origin = why ?? (base === undefined ? 'HEAD' : `the merge base with ${base}`);
-  return { ...change, base: commit ? `${commit} (${origin})` : EMPTY };
-}
 
 type ReviewScope = {
   base?: string;
@@ -38,7 +29,7 @@ export async function readChangeToReview(
 ): Promise<BasedChange> {
   const change =
     base !== undefined
-      ? await changeAgainst(workspace, base)
+      ? await readChangeAgainst(workspace, base)
       : conversation
         ? await readConversationChange(workspace, conversation, conversationStart)
         : await readBranchChange(workspace, isWork);
@@ -75,15 +66,20 @@ async function readConversationChange(
     ...before,
     '--',
   ]);
-  if (listed === undefined) return changeAgainst(workspace);
+  if (listed === undefined) return readChangeAgainst(workspace);
   const commits = listed.split('\n');
   const [, parent] = commits.at(-1)?.split(' ') ?? [];
-  if (parent === undefined) return { ...(await readChange(workspace, { fromEmpty: true })), base: EMPTY };
-  return changeAgainst(workspace, parent, `before this conversation’s ${plural(commits.length, 'commit')}`);
+  if (parent === undefined)
+    return { ...(await readChange(workspace, { fromEmpty: true })), base: EMPTY_BASE };
+  return readChangeAgainst(
+    workspace,
+    parent,
+    `before this conversation’s ${plural(commits.length, 'commit')}`,
+  );
 }
 
 async function readBranchChange(workspace: Workspace, isWork: ReviewScope['isWork']): Promise<BasedChange> {
-  const uncommitted = await changeAgainst(workspace);
+  const uncommitted = await readChangeAgainst(workspace);
   if (uncommitted.files.some(isWork)) return uncommitted;
   const forkFrom = async (ref: string): Promise<{ ref: string; commit: string | undefined }> => ({
     ref,
@@ -93,5 +89,5 @@ async function readBranchChange(workspace: Workspace, isWork: ReviewScope['isWor
   const fork = [upstream, defaults.find(({ commit }) => commit)].find(
     (one) => one?.commit && one.commit !== uncommitted.baseCommit,
   );
-  return fork ? changeAgainst(workspace, fork.ref) : uncommitted;
+  return fork ? readChangeAgainst(workspace, fork.ref) : uncommitted;
 }

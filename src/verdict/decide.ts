@@ -1,69 +1,53 @@
-import type { WorkspaceRules } from '../core/settings-schema.ts';
-import { formatList } from '../core/text.ts';
-import type { Evidence } from '../evidence/run.ts';
-import type { Marker } from '../review/reply/markers.ts';
-import type { Finding } from '../review/findings/store.ts';
-import { judgeRuns } from './runs.ts';
+import type { Facts, RunRuleFacts } from './facts.ts';
+import type { Effect, Reason } from './reasons.ts';
+import { requireAvailableFacts } from './rules/available-facts.ts';
+import { requireFindingsClosed } from './rules/findings-closed.ts';
+import { reportFlakyRuns } from './rules/flaky-runs.ts';
+import { requireNoFailedRun } from './rules/no-failed-run.ts';
+import { requireRequiredCommands } from './rules/required-commands.ts';
+import { requireReviewerApproval } from './rules/reviewer-approval.ts';
+import { requireTestPass } from './rules/test-pass.ts';
+import { requireUnchangedTree } from './rules/unchanged-tree.ts';
+import { requireWholeChangeShown } from './rules/whole-change-shown.ts';
 
 export type Verdict = 'approved' | 'changes_requested' | 'inconclusive';
 
-/** All that a verdict depends on. Paths are relative to the workspace's root. */
-export type Facts = {
-  markers: Marker[];
-  findingsReadable: boolean;
-  openFindings: Pick<Finding, 'id' | 'severity' | 'verified' | 'file' | 'line'>[];
-  evidence: Evidence[];
-  rules: WorkspaceRules;
-  changedFiles: string[];
-  /** Why the reviewer did not see the whole change, each with its remedy. */
-  unseen: string[];
-  /** Files of the change that count as shown, though only their names were. */
-  namedOnly: string[];
-  changedSinceReview: string[];
+export type Judgement = {
+  verdict: Verdict;
+  /** For an approval, what supports it. Otherwise what blocks, and then what is in doubt. */
+  reasons: Reason[];
+  /** The ids of the runs that the verdict rests on. */
+  runs: string[];
+  warnings: string[];
 };
 
-export type Judgement = { verdict: Verdict; reasons: string[]; runs: string[]; flaky: string[] };
+// Reasons are shown in the order of their rules.
+const reviewRules = [
+  requireReviewerApproval,
+  requireFindingsClosed,
+  requireWholeChangeShown,
+  requireUnchangedTree,
+  requireAvailableFacts,
+];
+const runRules = [requireNoFailedRun, requireTestPass, requireRequiredCommands, reportFlakyRuns];
 
-/** Joins a review to the test runs of the same tree. Any objection wins, and any doubt prevents an approval. */
+export const applyRunRules = (facts: RunRuleFacts): Reason[] => runRules.flatMap((rule) => rule(facts));
+
+/** Applies every rule. Any reason that blocks wins, and any doubt prevents an approval. */
 export function decide(facts: Facts): Judgement {
-  const tests = judgeRuns(facts.evidence, facts.changedFiles, facts.rules);
-  const objections = [...reviewObjections(facts), ...tests.failures];
-  const doubts = [...reviewDoubts(facts), ...tests.gaps];
-  const { runs, flaky } = tests;
-  if (objections.length > 0)
-    return { verdict: 'changes_requested', reasons: [...objections, ...doubts], runs, flaky };
-  if (doubts.length > 0) return { verdict: 'inconclusive', reasons: doubts, runs, flaky };
-  const named =
-    facts.namedOnly.length > 0
-      ? [`the reviewer saw only the names of ${formatList(facts.namedOnly, 20)}`]
-      : [];
+  const all = [...reviewRules.flatMap((rule) => rule(facts)), ...applyRunRules(facts)];
+  const [blocks, doubts, supports] = [pick(all, 'blocks'), pick(all, 'doubts'), pick(all, 'supports')];
+  const verdict = blocks.length > 0 ? 'changes_requested' : doubts.length > 0 ? 'inconclusive' : 'approved';
+  const failedRuns = listRunIds(blocks);
   return {
-    verdict: 'approved',
-    reasons: ['the reviewer approved', ...tests.support, ...named, ...flaky],
-    runs,
-    flaky,
+    verdict,
+    reasons: verdict === 'approved' ? supports : [...blocks, ...doubts],
+    runs: failedRuns.length > 0 ? failedRuns : listRunIds(supports),
+    warnings: all.filter(({ isWarning }) => isWarning).map(({ text }) => text),
   };
 }
 
-function reviewObjections({ markers, openFindings }: Facts): string[] {
-  const said =
-    markers.length === 1 && markers[0] === 'changes_requested' ? ['the reviewer requested changes'] : [];
-  const blocking = openFindings
-    .filter(({ verified, severity }) => verified && severity !== 'minor')
-    .map(
-      ({ id, severity, file, line }) =>
-        `fix ${id} and review again: a ${severity} finding is open at ${file}:${line}`,
-    );
-  return [...said, ...blocking];
-}
+const pick = (reasons: Reason[], wanted: Effect): Reason[] =>
+  reasons.filter(({ effect }) => effect === wanted);
 
-function reviewDoubts({ markers, findingsReadable, unseen, changedSinceReview }: Facts): string[] {
-  return [
-    markers.length === 0 && 'ask for a new review: the reviewer gave no verdict',
-    markers.length > 1 && 'ask for a new review: the reviewer gave both verdicts',
-    !findingsReadable && 'ask for a new review: the reviewer’s findings could not be read',
-    ...unseen,
-    changedSinceReview.length > 0 &&
-      `run the tests and ask for a new review: ${formatList(changedSinceReview)} changed after this one’s packet was built`,
-  ].filter((doubt) => doubt !== false);
-}
+const listRunIds = (reasons: Reason[]): string[] => reasons.flatMap(({ runId }) => runId ?? []);

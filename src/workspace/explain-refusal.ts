@@ -1,5 +1,5 @@
 import type { Settings } from '../core/settings.ts';
-import { canBeRoot, NEVER_A_ROOT, realFolder, keepPossibleRoots } from './folders.ts';
+import { canBeRoot, keepPossibleRoots, NEVER_A_ROOT, realFolder } from './folders.ts';
 import { isInside } from './paths.ts';
 
 /** Why a folder is no root, and a next step that will work. */
@@ -30,7 +30,7 @@ export function explainRefusal(
     return { why: 'The user has not allowed it.', next: `Have the user run ${allow}.` };
   return {
     why: `This conversation is confined to ${hosted.join(', ')}.`,
-    next: `Have the user open that folder in Antigravity. For use outside a workspace, ${allow} authorises it.`,
+    next: `Have the user open that folder in the host. For use outside a workspace, ${allow} authorises it.`,
   };
 }
 

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { Failure } from '../core/failure.ts';
 import { byteLength, formatSize } from '../core/text.ts';
 import { outbound } from '../egress/outbound.ts';
-import { flaws, readContent, decodeText, type Flaw } from './content.ts';
+import { decodeText, flaws, readContent, type Flaw } from './content.ts';
 import { expandGlob, isGlob } from './glob.ts';
 import { limits } from './limits.ts';
-import { listFiles } from './listing.ts';
 import { printable } from './paths.ts';
 import { loadPolicy, type Policy } from './policy/policy.ts';
 import type { Workspace } from './roots.ts';
+import { listProjectFiles } from './tree/listing.ts';
 
 /** `path` is relative to the workspace's folder, with forward slashes. `text` is redacted. */
 export type SourceFile = { path: string; text: string };
@@ -73,7 +73,7 @@ export async function readAttachments(
       keep(readSourceFile(workspace, pattern, policy));
       continue;
     }
-    listed ??= new Set(await listFiles(workspace.folder));
+    listed ??= new Set(await listProjectFiles(workspace.folder));
     for (const path of await expandGlob(workspace.folder, pattern, listed)) keep(read(policy, `./${path}`));
   }
   return { files: [...files.values()], withheld: [...withheld.values()] };

@@ -5,12 +5,9 @@ import { Failure } from '../core/failure.ts';
 import type { Settings } from '../core/settings.ts';
 import { statePath } from '../core/state.ts';
 import { explainRefusal } from './explain-refusal.ts';
-import { realFolder, keepPossibleRoots } from './folders.ts';
+import { keepPossibleRoots, realFolder } from './folders.ts';
 import { findRepositoryTop } from './git.ts';
 import { isInside } from './paths.ts';
-
-export { canBeRoot, realFolder } from './folders.ts';
-export { isInside } from './paths.ts';
 
 /** Real paths, both. State is filed under `root`; files and diffs are read from `folder`, at or below it. */
 export type Workspace = { root: string; folder: string };

@@ -1,9 +1,9 @@
 import { Failure } from '../core/failure.ts';
 import { outbound } from '../egress/outbound.ts';
-import { readContent, decodeText } from './content.ts';
-import { listFiles } from './listing.ts';
+import { decodeText, readContent } from './content.ts';
 import { loadPolicy } from './policy/policy.ts';
 import type { Workspace } from './roots.ts';
+import { listProjectFiles } from './tree/listing.ts';
 
 export type SearchMatch = { path: string; line: number; text: string };
 
@@ -23,7 +23,7 @@ export async function searchWorkspace(
     });
   }
   const hits: SearchMatch[] = [];
-  for (const path of await listFiles(workspace.folder)) {
+  for (const path of await listProjectFiles(workspace.folder)) {
     const { real, refusal } = policy.locate(`./${path}`);
     if (refusal) continue;
     const { bytes, flaw } = readContent(real);

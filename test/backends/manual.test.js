@@ -108,4 +108,17 @@ await test('the manual back end', async (suite) => {
     const moved = await cli(['answer', jobId], { input: 'Moved.' });
     assert.deepEqual([moved.backend, moved.text], ['manual', 'Moved.']);
   });
+
+  await suite.test('after a job is moved, each back end continues its own chat', async () => {
+    const first = await cli(['First on ChatGPT?', '--via', 'chatgpt', '--new']);
+    const moved = await cli(['Second on ChatGPT?', '--via', 'chatgpt']);
+    await cli(['replay', moved.jobId, '--via', 'manual']);
+    await cli(['answer', moved.jobId], { input: 'Moved.' });
+
+    const onManual = await cli(['And by hand?', '--via', 'manual', '--timeout', '0']);
+    assert.deepEqual([onManual.targetId, onManual.expectedTurn], [moved.jobId, 2]);
+    assert.match((await handedOver(onManual.jobId)).next, /the same chat as before/);
+    const onChatgpt = await cli(['And on ChatGPT?', '--via', 'chatgpt']);
+    assert.deepEqual([onChatgpt.targetId, onChatgpt.expectedTurn], [first.jobId, 2]);
+  });
 });

@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
-import { readActions } from '../../src/hosts/antigravity/transcript/actions.ts';
-import { readTurns } from '../../src/hosts/antigravity/transcript/turns.ts';
+import { readActions, readTurns } from '../../src/hosts/registry.ts';
 import { writeFiles } from '../support/user.js';
 
 const fixtures = new URL('../fixtures/transcripts/', import.meta.url);

@@ -45,14 +45,16 @@ const finding = (fields) => ({
 });
 const rules = (fields) => ({ requiredCommands: [], knownFailures: [], requireTests: true, ...fields });
 
+const reply = (markers, findingsReadable = true) => ({ opinions: [{ markers, findingsReadable }] });
+
 const inOrder = {
-  markers: ['approved'],
-  findingsReadable: true,
+  ...reply(['approved']),
   openFindings: [],
   evidence: [pass()],
   rules: rules(),
   changedFiles: ['src/a.ts'],
-  unseen: [],
+  gaps: [],
+  unavailable: [],
   namedOnly: [],
   changedSinceReview: [],
 };
@@ -96,11 +98,11 @@ const table = {
     ['a lockfile beside code', { namedOnly: ['package-lock.json'] }, /names of package-lock.json/],
   ],
   changes_requested: [
-    ['the reviewer’s word', { markers: ['changes_requested'] }, /reviewer requested/],
+    ['the reviewer’s word', reply(['changes_requested']), /reviewer requested/],
     ['a verified major finding', { openFindings: [finding()] }, /F1.*src\/a.ts:3/],
     [
       'a verified critical finding and no marker',
-      { markers: [], openFindings: [finding({ severity: 'critical' })] },
+      { ...reply([]), openFindings: [finding({ severity: 'critical' })] },
       /F1/,
     ],
     [
@@ -163,9 +165,9 @@ const table = {
     ],
   ],
   inconclusive: [
-    ['no marker', { markers: [] }, /no verdict/],
-    ['both markers', { markers: ['approved', 'changes_requested'] }, /both/],
-    ['findings that cannot be read', { findingsReadable: false }, /could not be read/],
+    ['no marker', reply([]), /no verdict/],
+    ['both markers', reply(['approved', 'changes_requested']), /both/],
+    ['findings that cannot be read', reply(['approved'], false), /could not be read/],
     ['no run', { evidence: [] }, /^run the tests/],
     ['only a linter', { evidence: [lint(0)] }, /^run the tests/],
     ['only a mistyped command', { evidence: [typo] }, /^run the tests/],
@@ -229,7 +231,14 @@ const table = {
       { evidence: [pass({ tests: { passed: 0, failed: 0, skipped: 5 } })] },
       /no test passed/,
     ],
-    ['part of the change unseen', { unseen: ['review again'] }, /review again/],
+    ['part of the change unseen', { gaps: [{ kind: 'paged' }] }, /review again/],
+    ['a review with no parts', { opinions: [] }, /no verdict/],
+    [
+      'one part of two with no verdict',
+      { opinions: [...reply(['approved']).opinions, ...reply([]).opinions] },
+      /no verdict/,
+    ],
+    ['a ledger that cannot be read', { unavailable: ['ledger.json is damaged.'] }, /ledger.json is damaged/],
     ['an edit since the packet', { changedSinceReview: ['src/b.ts'] }, /src\/b.ts changed/],
   ],
 };
@@ -240,8 +249,8 @@ for (const [verdict, rows] of Object.entries(table)) {
       const judgement = decide({ ...inOrder, ...facts });
       assert.equal(judgement.verdict, verdict);
       assert.ok(
-        judgement.reasons.some((text) => reason.test(text)),
-        judgement.reasons.join('\n'),
+        judgement.reasons.some(({ text }) => reason.test(text)),
+        JSON.stringify(judgement.reasons),
       );
     });
   }

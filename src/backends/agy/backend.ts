@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, hasCode } from '../../core/failure.ts';
-import { readIfPresent, touch } from '../../core/state.ts';
+import { readIfPresent, touch } from '../../core/files.ts';
 import { byteLength, formatSize } from '../../core/text.ts';
-import type { Backend, Reply, BackendTurn } from '../backend.ts';
+import type { Backend, BackendTurn, Reply } from '../backend.ts';
 import { parseAgyChat, type AgyChat } from './chat.ts';
 import { checkAgy } from './check.ts';
 import { offeredFlags, requireOptIn, runAgy, supportedVersion } from './cli.ts';

@@ -1,10 +1,10 @@
 import { configPath } from '../../core/config-file.ts';
 import { Failure, hasCode } from '../../core/failure.ts';
+import { parseObject } from '../../core/json.ts';
 import type { Operation } from '../../core/operation.ts';
+import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import { NESTED_VARIABLE } from '../../core/recursion.ts';
 import type { Settings } from '../../core/settings.ts';
-import { parseObject } from '../../core/state.ts';
-import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import { Scratch } from './confinement.ts';
 
 /** The first release to say that a turn was cut short, so that half an answer cannot pass for a whole one. */
@@ -51,7 +51,7 @@ export function requireOptIn({ agy }: Settings): void {
     'not-opted-in',
     'agy cannot be confined for certain: it might read or change more than it is sent.',
     {
-      next: `To accept that, the user sets "agy": {"allowUnisolated": true} in ${configPath()}, or ASK_ANTIGRAVITY_ALLOW_UNISOLATED=1. Then run \`dualbrain flush\`.`,
+      next: `To accept that, the user sets "agy": {"allowUnisolated": true} in ${configPath()}, or ASK_ANTIGRAVITY_ALLOW_UNISOLATED=1.`,
     },
   );
 }
@@ -62,12 +62,12 @@ export async function supportedVersion(op: Operation, settings: Settings): Promi
   const version = exitCode === 0 ? /\d+\.\d+\.\d+/.exec(`${stdout}\n${stderr}`)?.[0] : undefined;
   if (version === undefined) {
     throw new Failure('version-mismatch', 'agy is unusable: `agy --version` gave no version.', {
-      next: 'Install the Antigravity CLI again, or correct `agy.path`. Then run `dualbrain flush`.',
+      next: 'Install the Antigravity CLI again, or correct `agy.path`.',
     });
   }
   if (version.localeCompare(LEAST_VERSION, 'en', { numeric: true }) >= 0) return version;
   throw new Failure('version-mismatch', `agy ${version} is too old: ${LEAST_VERSION} or later is needed.`, {
-    next: 'Update agy, then run `dualbrain flush`.',
+    next: 'Update agy.',
   });
 }
 
@@ -79,7 +79,7 @@ export async function offeredFlags(op: Operation, settings: Settings): Promise<S
     'version-mismatch',
     'agy is unusable: `agy --help` does not say how it can be restricted.',
     {
-      next: 'Check that `agy --help` works, then run `dualbrain flush`.',
+      next: 'Check that `agy --help` works.',
     },
   );
 }

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { conversationPath, isConversationId, rememberConversation } from '../../conversations/store.ts';
+import { touch, writePrivate } from '../../core/files.ts';
 import { NESTED_MARKER_FILE } from '../../core/recursion.ts';
-import { touch, writePrivate } from '../../core/state.ts';
 
 const AGENT = 'dualbrain-second-opinion';
 

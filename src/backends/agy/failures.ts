@@ -17,7 +17,7 @@ const causes: AgyFailurePattern[] = [
     sign: /authentication (expired|required)|please sign in/i,
     code: 'signed-out',
     what: 'is signed out',
-    next: 'Run `agy` and sign in, then run `dualbrain flush`.',
+    next: 'Run `agy` and sign in.',
   },
   {
     sign: /invalid model selection|not recognized as a known model/i,
@@ -29,7 +29,7 @@ const causes: AgyFailurePattern[] = [
     sign: /flags? provided but not defined/i,
     code: 'version-mismatch',
     what: 'does not know one of our flags',
-    next: 'Update agy and dualbrain, then run `dualbrain flush`.',
+    next: 'Update agy and dualbrain.',
   },
 ];
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseObject } from '../../core/state.ts';
+import { parseObject } from '../../core/json.ts';
 import type { Usage } from '../backend.ts';
 
 /** Releases come almost daily, so a field that has changed its shape counts as absent. */

@@ -2,11 +2,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { errorCodes } from '../../core/error-codes.ts';
 import { asFailure, Failure } from '../../core/failure.ts';
 import type { Reply } from '../backend.ts';
+import { chatOf, type Delivery } from './delivery.ts';
 import { TabLost, unsureSent } from './failures.ts';
 import { notePost } from './note-post.ts';
 import { callOffPress } from './page/composer.ts';
 import { readReply } from './read-reply.ts';
-import { chatOf, type Delivery } from './delivery.ts';
 import { send } from './send.ts';
 import { inTab, type Visit } from './visit.ts';
 
@@ -27,7 +27,7 @@ export async function deliver(delivery: Delivery): Promise<Reply> {
       if (!(error instanceof TabLost)) throw error;
       if (attempt === MOST_TABS) {
         throw new Failure('chrome-unavailable', `${error.message}, and ${MOST_TABS} tabs were lost in all.`, {
-          next: 'Leave dualbrain’s Chrome window open, then run `dualbrain replay` or `dualbrain fetch`.',
+          next: 'Leave dualbrain’s Chrome window open.',
         });
       }
       await op.race('Chrome', delay(SETTLE_MS * attempt));

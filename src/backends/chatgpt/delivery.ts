@@ -1,4 +1,4 @@
-import { isObject } from '../../core/state.ts';
+import { isObject } from '../../core/json.ts';
 import type { BackendTurn } from '../backend.ts';
 import { conversationIn, conversationUrl, isDurableId } from './urls.ts';
 

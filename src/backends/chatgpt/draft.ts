@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { digest } from '../../core/digest.ts';
-import { writePrivate } from '../../core/state.ts';
+import { writePrivate } from '../../core/files.ts';
 import { excerpt, plural } from '../../core/text.ts';
 import type { BackendTurn } from '../backend.ts';
 import type { Tab } from './browser/tab.ts';

@@ -1,23 +1,21 @@
 import { Failure } from '../../core/failure.ts';
+import { isObject, parseObject } from '../../core/json.ts';
 import { excerpt, formatDuration } from '../../core/text.ts';
-import { isObject, parseObject } from '../../core/state.ts';
-
-const CARRY_ON = 'then `dualbrain replay` for a held job, or `dualbrain fetch` for one that was sent.';
 
 /** The tab or the browser went away. The driver opens another and carries on. */
 export class TabLost extends Error {}
 
 export const signedOut = (): Failure =>
-  new Failure('signed-out', 'ChatGPT is signed out.', { next: `Run \`dualbrain login\`, ${CARRY_ON}` });
+  new Failure('signed-out', 'ChatGPT is signed out.', { next: 'Run `dualbrain login`.' });
 
 export const challenge = (): Failure =>
   new Failure('challenge', 'ChatGPT asks for a check that only you can complete.', {
-    next: `Complete it in the open Chrome window, ${CARRY_ON}`,
+    next: 'Complete it in the open Chrome window.',
   });
 
 export const notReady = (seen: string, step = 'Look at the open Chrome window'): Failure =>
   new Failure('page-not-ready', `${seen} Nothing was sent.`, {
-    next: `${step}, then run \`dualbrain replay\`.`,
+    next: `${step}.`,
   });
 
 export const unrecognised = (selector: string): Failure =>
@@ -44,7 +42,7 @@ export function endedEmpty(error: string | undefined, link: string): Failure {
 
 export const unreachable = (why: string, link: string): Failure =>
   new Failure('reply-unreachable', `Send was pressed, but ${why}.`, {
-    next: `Run \`dualbrain fetch\` in a few minutes, or read the answer at ${link}.`,
+    next: `Read the answer at ${link}, or wait a few minutes.`,
   });
 
 export const unsureSent = (link: string): Failure =>

@@ -1,10 +1,11 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { digest } from '../../core/digest.ts';
+import { touch } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
-import { statePath, touch } from '../../core/state.ts';
+import { statePath } from '../../core/state.ts';
 import type { Tab } from './browser/tab.ts';
 import { notReady } from './failures.ts';
-import { readPageState, modeSwitch } from './page/state.ts';
+import { modeSwitch, readPageState } from './page/state.ts';
 
 const MOUNT_MS = 5_000;
 const REACT_MS = 3_000;

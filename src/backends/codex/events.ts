@@ -1,5 +1,5 @@
 // What `codex exec --json` prints, one object a line. Only the parts that we use are named.
-import { parseObject } from '../../core/state.ts';
+import { parseObject } from '../../core/json.ts';
 import type { Usage } from '../backend.ts';
 
 export type Item =

@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { configPath } from '../../core/config-file.ts';
 import { Failure } from '../../core/failure.ts';
+import { readIfPresent } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
-import { readIfPresent } from '../../core/state.ts';
 import { namesOwnProvider, setsKey } from './overrides.ts';
 
 /** Where Codex keeps its login and its own settings. */

@@ -1,14 +1,14 @@
 import { appendFileSync } from 'node:fs';
 import { Failure, hasCode } from '../../core/failure.ts';
+import { readIfPresent } from '../../core/files.ts';
 import type { Operation } from '../../core/operation.ts';
+import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import type { Settings } from '../../core/settings.ts';
-import { readIfPresent } from '../../core/state.ts';
 import { formatDuration } from '../../core/text.ts';
 import { outbound, type Outbound } from '../../egress/outbound.ts';
 import type { Progress } from '../backend.ts';
-import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import { execArguments, type Confinement } from './arguments.ts';
-import { reduceEvents, eventIn, type CodexEvent, type TurnState } from './events.ts';
+import { eventIn, reduceEvents, type CodexEvent, type TurnState } from './events.ts';
 import { findCodex, requireAccount } from './install.ts';
 
 export type CodexRun = {

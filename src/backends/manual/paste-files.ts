@@ -1,11 +1,15 @@
 // Where the worker and the user meet, in the job's folder: `paste-N.txt` goes out, `pasted-N.json` comes back.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { Failure } from '../../core/failure.ts';
-import { readIfPresent, readState, writePrivate, writeState } from '../../core/state.ts';
+import { readIfPresent, writePrivate } from '../../core/files.ts';
+import { defineStateFile } from '../../core/state-file.ts';
 import type { Outbound } from '../../egress/outbound.ts';
 
 export type PasteSlot = { folder: string; index: number };
+
+const pastedFile = defineStateFile(v.object({ text: v.string() }));
 
 /** No reply repeats this much of a message's opening. */
 const COMPARED_LENGTH = 300;
@@ -16,10 +20,9 @@ const replyPath = ({ folder, index }: PasteSlot): string => join(folder, `pasted
 export const writeMessage = (slot: PasteSlot, message: Outbound): void =>
   writePrivate(messagePath(slot), message);
 
-export const readReply = (slot: PasteSlot): string | undefined =>
-  readState<{ text: string }>(replyPath(slot))?.text;
+export const readReply = (slot: PasteSlot): string | undefined => pastedFile.read(replyPath(slot))?.text;
 
-/** The tray of the message that the user has been given and has not yet answered. */
+/** The slot of the message that the user has been given and has not yet answered. */
 export function findOpenSlot(folder: string): PasteSlot | undefined {
   const slot = { folder, index: 0 };
   while (existsSync(replyPath(slot))) slot.index += 1;
@@ -32,7 +35,7 @@ export function writeReply(slot: PasteSlot, text: string): void {
   if (repeatsMessage(slot, text)) {
     throw new Failure('usage', 'That is the message for the model, not its reply.', { next });
   }
-  writeState(replyPath(slot), { text });
+  pastedFile.write(replyPath(slot), { text });
 }
 
 /** Catches a clipboard that was not copied over, and a copy of the whole chat, whatever became of the markup. */

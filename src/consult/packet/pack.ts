@@ -3,6 +3,7 @@ import type { BackendName, Settings } from '../../core/settings.ts';
 import { byteLength, KIB } from '../../core/text.ts';
 import { fence } from '../../egress/fence.ts';
 import { takePage } from '../../workspace/page.ts';
+import type { Mode } from '../mode.ts';
 
 export type Section = {
   title: string;
@@ -93,6 +94,5 @@ export const getSizer =
   (text: string): number =>
     byteLength(getRewriter(backend)(text));
 
-/** A long question goes whole where it can: 128 KiB is just under what ChatGPT's free plan takes in one message. */
-export const messageLimit = (mode: string, { packetBytes }: Settings): number =>
-  packetBytes ?? (mode === 'review' ? 96 : 128) * KIB;
+export const getMessageLimit = ({ messageBytes }: Mode, { packetBytes }: Settings): number =>
+  packetBytes ?? messageBytes;

@@ -1,42 +1,30 @@
 import { gatherEvidence } from '../../evidence/gather.ts';
+import { readChangeAgainst } from '../../workspace/based-change.ts';
 import { loadPolicy } from '../../workspace/policy/policy.ts';
 import { requireWorkspace } from '../../workspace/roots.ts';
-import { describeAttempts } from '../attempts.ts';
 import type { Caller } from '../caller.ts';
-import type { ConsultRequest } from '../request.ts';
-import { changeAgainst } from '../../review/scope.ts';
+import type { ConsultRequest, Material } from '../mode.ts';
+import { describeAttempts } from './attempts.ts';
+import type { Section } from './pack.ts';
 import {
-  gatherAttachments,
   buildChangeSection,
   buildEvidenceSection,
   buildLeftOutSection,
+  gatherAttachments,
   listOmitted,
-  type Material,
-} from './material.ts';
-import type { Section } from './pack.ts';
+} from './sections.ts';
 
-/** The material of every mode but a review. */
+/** The question, with the files and the diff that were asked for. */
 export async function gatherQuestion(caller: Caller, request: ConsultRequest): Promise<Material> {
-  const question: Section = { title: 'Request', text: request.prompt };
   const wantsDiff = request.gitDiff || request.base !== undefined;
-  if (request.mode === 'derive') {
-    const ignored = wantsDiff || request.files.length > 0;
-    return {
-      sections: [question],
-      withheld: [],
-      warnings: ignored ? ['derive sends no code, so the files and diff were left out.'] : [],
-    };
-  }
   const [attached, change] = await Promise.all([
     gatherAttachments(caller, request.files),
-    wantsDiff ? changeAgainst(requireWorkspace(caller), request.base) : undefined,
+    wantsDiff ? readChangeAgainst(requireWorkspace(caller), request.base) : undefined,
   ]);
-  const failures = request.mode === 'diagnose' ? await latestFailures(caller, change?.baseCommit) : [];
   const withheld = [...attached.withheld, ...(change ? listOmitted(change) : [])];
   return {
     sections: [
-      question,
-      ...failures,
+      { title: 'Request', text: request.prompt },
       ...attached.sections,
       ...(change ? [buildChangeSection(change, request)] : []),
       ...buildLeftOutSection(withheld),
@@ -47,7 +35,14 @@ export async function gatherQuestion(caller: Caller, request: ConsultRequest): P
   };
 }
 
-async function latestFailures(
+/** A question, with the latest failures and the attempts so far straight after it. */
+export async function gatherDiagnosis(caller: Caller, request: ConsultRequest): Promise<Material> {
+  const material = await gatherQuestion(caller, request);
+  const failures = await buildFailureSections(caller, material.baseCommit);
+  return { ...material, sections: material.sections.toSpliced(1, 0, ...failures) };
+}
+
+async function buildFailureSections(
   { workspace, settings, conversation }: Caller,
   base?: string,
 ): Promise<Section[]> {

@@ -5,6 +5,13 @@ export type Tagged = { raw: string; value: unknown };
 
 const MOST_CLOSINGS = 5;
 
+/** Takes the requests for evidence out of a reply. One tag may hold a list of them. */
+export function extractRequests(text: string): { requests: Tagged[]; prose: string } {
+  const { found, rest } = extractTags(text, 'EVIDENCE_REQUEST');
+  const requests = found.flatMap(({ raw, value }) => [value].flat().map((one) => ({ raw, value: one })));
+  return { requests, prose: rest };
+}
+
 /** Takes every `<TAG>json</TAG>` out of a reply. A tag that is only named, in backticks, or quoted with `>`, stays. */
 export function extractTags(text: string, tag: string): { found: Tagged[]; rest: string } {
   const name = tag.replace('_', '\\\\?_');

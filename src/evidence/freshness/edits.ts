@@ -1,10 +1,10 @@
 // Which of the files that changed after a run began count against it.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { ifPresent } from '../../core/state.ts';
+import { ifPresent } from '../../core/files.ts';
 import { isSourceName } from '../../workspace/diff/omission.ts';
-import type { PendingRun } from './pending-run.ts';
 import type { ChangedPath, FileChanges } from './file-changes.ts';
+import type { PendingRun } from './pending-run.ts';
 
 /** People type these too, but so do test reporters. */
 const DATA = /\.(jsonc?|xml|md|txt|html?)$/i;

@@ -1,29 +1,37 @@
+import * as v from 'valibot';
 import { digest } from '../../core/digest.ts';
-import { readCache, writeState } from '../../core/state.ts';
+import { defineStateFile, stringList } from '../../core/state-file.ts';
 import { workspaceStatePath } from '../../workspace/roots.ts';
-import type { Tree, TreeSnapshot } from '../../workspace/tree/tree.ts';
+import { snapshotShape, type Tree } from '../../workspace/tree/tree.ts';
 
-/** The tree as a capture saw it. */
-export type TreeCapture = {
-  at: number;
-  snapshot: TreeSnapshot;
-  ignored: string[];
+const captureShape = v.object({
+  at: v.number(),
+  snapshot: snapshotShape,
+  ignored: stringList,
   /** When each file that HEAD has was first seen to be missing. */
-  goneSince: Record<string, number>;
-};
+  goneSince: v.record(v.string(), v.number()),
+});
+const capturesShape = v.object({
+  latest: v.optional(captureShape),
+  trees: v.record(v.string(), snapshotShape),
+});
+const capturesFile = defineStateFile(capturesShape);
 
-/** The latest look, and by their ids the trees that recent runs are known to have run on. */
-export type TreeCaptures = { latest?: TreeCapture; trees: Record<string, TreeSnapshot> };
+/** The work tree as it was when the ledger was last updated. */
+export type TreeCapture = v.InferInput<typeof captureShape>;
+
+/** The latest capture, and by their ids the trees that recent runs are bound to. */
+export type TreeCaptures = v.InferInput<typeof capturesShape>;
 
 const MOST_IGNORED = 1000;
 
 const capturesPath = (root: string): string => workspaceStatePath(root, 'trees.json');
 
 export const readCaptures = (root: string): TreeCaptures =>
-  readCache<TreeCaptures>(capturesPath(root)) ?? { trees: {} };
+  capturesFile.peek(capturesPath(root)) ?? { trees: {} };
 
 export const writeCaptures = (root: string, captures: TreeCaptures): void =>
-  writeState(capturesPath(root), captures);
+  capturesFile.write(capturesPath(root), captures);
 
 export function captureTree({ snapshot, listing }: Tree, previous?: TreeCapture): TreeCapture {
   const at = Date.now();

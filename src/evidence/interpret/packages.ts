@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { parseObject } from '../../core/state.ts';
+import { parseObject } from '../../core/json.ts';
 import { askGitSync, splitOnNul } from '../../workspace/git.ts';
-import { isInside, realPath, listAncestors } from '../../workspace/paths.ts';
+import { isInside, listAncestors, realPath } from '../../workspace/paths.ts';
 
 const MANIFESTS = [
   'package.json',

@@ -37,6 +37,6 @@ export async function recordRun(
     endedBy,
     neighbours: noNeighbours,
   };
-  const { evidence } = await updateLedger(root, settings, { sightings: [pending] });
+  const { evidence } = await updateLedger(root, settings, { pendingRuns: [pending] });
   return evidence.find((run) => run.id === id);
 }

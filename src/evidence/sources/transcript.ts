@@ -1,17 +1,18 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { transcriptFiles, type Conversation } from '../../conversations/store.ts';
-import { readActions, type Action } from '../../hosts/antigravity/transcript/actions.ts';
+import type { Action, Conversation } from '../../conversations/conversation.ts';
 import { digest } from '../../core/digest.ts';
 import type { Settings } from '../../core/settings.ts';
+import { listTranscriptFiles, readActions } from '../../hosts/registry.ts';
 import { isInside, realPath } from '../../workspace/paths.ts';
-import { runsTests } from '../shell/kinds.ts';
-import { resolveFolder } from '../interpret/location.ts';
-import { parseStages } from '../shell/stages.ts';
-import { toFileAction, lastMomentOf } from '../freshness/file-actions.ts';
+import { toFileAction } from '../freshness/file-actions.ts';
 import type { FileAction, PendingRun } from '../freshness/pending-run.ts';
-import { MOST_RUNS, measureRun, type Ledger } from '../ledger/store.ts';
 import { chooseMainStages, interpretCommand } from '../interpret/interpret-command.ts';
+import { resolveFolder } from '../interpret/location.ts';
+import { measureRun, MOST_RUNS } from '../ledger/prune.ts';
+import type { Ledger } from '../ledger/store.ts';
+import { runsTests } from '../shell/kinds.ts';
+import { parseStages } from '../shell/stages.ts';
 
 /** A conversation, with the authorised roots that its commands are filed under. */
 export type TranscriptSource = { conversation: Conversation; roots: string[] };
@@ -28,25 +29,20 @@ export function readTranscriptDelta(
   ledger: Ledger,
   settings: Settings,
 ): TranscriptDelta | undefined {
-  const stamps = (): { size: number; mtimeMs: number }[] =>
-    transcriptFiles(conversation).map((path) => statSync(path));
-  const stamp = stamps()
+  const stamp = listTranscriptFiles(conversation)
+    .map((path) => statSync(path))
     .map(({ size, mtimeMs }) => `${size}@${mtimeMs}`)
     .join();
   const bookmark = ledger.transcripts[conversation.id];
   if (stamp === '' || stamp === bookmark?.stamp) return undefined;
 
   const actions = readActions(conversation);
-  const writtenAt = Math.max(...stamps().map(({ mtimeMs }) => mtimeMs));
   const startFolder = guessStartFolder(conversation, actions, root);
   const fileActions: (FileAction | undefined)[] = [];
   const fileActionsIn = (from: number, to: number): FileAction[] =>
     actions
       .slice(from, to)
-      .map(
-        (action, at) =>
-          (fileActions[from + at] ??= toFileAction(action, { root, home: startFolder, writtenAt })),
-      );
+      .map((action, at) => (fileActions[from + at] ??= toFileAction(action, { root, startFolder })));
 
   const finished = new Set(ledger.runs.filter(({ status }) => status === 'finished').map(({ id }) => id));
   const pendingRuns: PendingRun[] = [];
@@ -64,34 +60,24 @@ export function readTranscriptDelta(
     const cwd = action.cwd === undefined ? startFolder : toAbsolute(action.cwd, startFolder);
     if (finished.has(id) || chooseRoot(action.command, cwd, roots) !== root) continue;
 
-    const { status, exitCode, output, startedAt, endedAt, rewritten } = action.result();
-    const raw = {
-      id,
-      command: action.command,
-      cwd,
-      startedAt,
-      status,
-      exitCode,
-      output,
-      source: 'transcript' as const,
-    };
-    const seen = interpretCommand(
-      { ...raw, conversationId: conversation.id, uncertain: action.commandCut || rewritten },
+    const { startedBy, endedBy, ...result } = action.result();
+    const interpreted = interpretCommand(
+      { ...result, id, command: action.command, cwd, source: 'transcript', conversationId: conversation.id },
       root,
       settings,
     );
     let around: ReturnType<PendingRun['neighbours']> | undefined;
     pendingRuns.push({
-      ...seen,
-      startedBy: startedAt + 1000,
-      endedBy: lastMomentOf(endedAt, writtenAt),
+      ...interpreted,
+      startedBy,
+      endedBy,
       neighbours: () =>
         (around ??= {
           earlier: fileActionsIn(Math.max(0, at - LOOK_BACK), at),
           later: fileActionsIn(at + 1, actions.length),
         }),
     });
-    size += measureRun(seen.run);
+    size += measureRun(interpreted.run);
   }
   return { conversationId: conversation.id, stamp, pendingRuns: pendingRuns.reverse() };
 }

@@ -1,10 +1,19 @@
 import { statSync } from 'node:fs';
-import { listConversations, transcriptFiles, type Conversation } from '../../conversations/store.ts';
-import { readActions } from './transcript/actions.ts';
+import { dirname, join } from 'node:path';
+import type { Conversation } from '../../conversations/conversation.ts';
+import { listConversations } from '../../conversations/store.ts';
+import { tryDiagnosis, type Diagnosis } from '../../core/diagnosis.ts';
+import { readIfPresent } from '../../core/files.ts';
+import { isObject, parseObject } from '../../core/json.ts';
+import { manifest } from '../../core/manifest.ts';
+import { statePath } from '../../core/state.ts';
+import { formatDuration, plural } from '../../core/text.ts';
+import { installFolder } from './install.ts';
+import { checkPlugin } from './self-check.ts';
+import { readCalls } from './transcript/actions.ts';
+import { findTranscripts } from './transcript/files.ts';
 import type { Framing } from './transcript/framing.ts';
-import { readTurns } from './transcript/turns.ts';
-import type { Diagnosis } from '../../core/diagnosis.ts';
-import { plural } from '../../core/text.ts';
+import { parseTurns } from './transcript/turns.ts';
 
 const CONVERSATIONS = 3;
 const COMMANDS = 50;
@@ -12,11 +21,48 @@ const name = 'Transcript';
 const remedy =
   'Upgrade dualbrain, or report this with your Antigravity version. Until then, `dualbrain run -- COMMAND` still gives evidence.';
 
-/** For `doctor`: whether the host still words its command results in a way that we can read. */
+export async function diagnoseAntigravity(): Promise<Diagnosis[]> {
+  const groups = await Promise.all([
+    tryDiagnosis('Install', () => checkPlugin(installFolder())),
+    tryDiagnosis('Plugin', checkEnabled),
+    tryDiagnosis('Hooks', checkHookActivity),
+    tryDiagnosis('Transcripts', checkTranscripts),
+  ]);
+  return groups.flat();
+}
+
+function checkHookActivity(): Diagnosis[] {
+  return ['PreInvocation', 'Stop'].map((event) => {
+    const name = `${event} hook`;
+    const fired = statSync(statePath('hooks', event), { throwIfNoEntry: false })?.mtimeMs;
+    if (fired) return { name, state: 'ok', detail: `last fired ${formatDuration(Date.now() - fired)} ago` };
+    const remedy =
+      'Restart Antigravity and finish one turn. Where hooks do not run, as perhaps in the IDE, use `dualbrain allow DIR`.';
+    return { name, state: 'note', detail: 'has never fired', remedy };
+  });
+}
+
+function checkEnabled(): Diagnosis[] {
+  const path = join(dirname(dirname(installFolder())), 'config.json');
+  const { plugins } = parseObject(readIfPresent(path) ?? '') ?? {};
+  const ours = isObject(plugins) ? plugins[manifest.name] : undefined;
+  if (!isObject(ours) || ours.enabled !== false) return [];
+  return [
+    {
+      name: 'Plugin',
+      state: 'failed',
+      detail: `disabled in ${path}`,
+      remedy: 'Run `agy plugin enable dualbrain`.',
+    },
+  ];
+}
+
+/** Whether the host still words its command results in a way that we can read. */
 export function checkTranscripts(): Diagnosis[] {
   const latest = listConversations()
+    .filter(({ host = 'antigravity' }) => host === 'antigravity')
     .flatMap((conversation) =>
-      transcriptFiles(conversation)
+      findTranscripts(conversation)
         .slice(0, 1)
         .map((path) => ({ conversation, stats: statSync(path) })),
     )
@@ -35,7 +81,7 @@ export function checkTranscripts(): Diagnosis[] {
       { name, state: 'ok', detail: `Command results are in framing ${[...new Set(seen)].join(', ')}.` },
     ];
   }
-  if (latest.length > 0 && latest.every((conversation) => readTurns(conversation).length === 0)) {
+  if (latest.length > 0 && latest.every((conversation) => parseTurns(conversation).length === 0)) {
     return [
       { name, state: 'note', detail: 'The latest transcripts hold no record of a known kind.', remedy },
     ];
@@ -44,7 +90,7 @@ export function checkTranscripts(): Diagnosis[] {
 }
 
 function framingsIn(conversation: Conversation): Framing[] {
-  return readActions(conversation)
+  return readCalls(conversation)
     .filter(({ command }) => command !== undefined)
     .slice(-COMMANDS)
     .flatMap(({ result }) => result().framing ?? []);

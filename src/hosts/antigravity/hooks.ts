@@ -1,35 +1,48 @@
-import { isConversationId, type ConversationUpdate } from '../../conversations/store.ts';
+// Antigravity's PreInvocation and Stop hooks. Its versions differ in which fields they send.
+import { isConversationId } from '../../conversations/store.ts';
+import { peekSettings } from '../../core/config-file.ts';
+import type { HostHooks } from '../host.ts';
+import { trackCurrentTurn } from './transcript/current-turn.ts';
+import { findFailureSince } from './transcript/recent-failure.ts';
 
-/** The fields of a hook's input that we use. Hosts differ in which they send. */
-export type HookPayload = {
-  conversation: ConversationUpdate;
-  lastUserInput?: string;
-  invocationNum?: number;
-  executionNum?: number;
-  terminationReason?: string;
-  error?: string;
-  fullyIdle?: boolean;
+// The name for an ordinary stop has changed between versions, so we recognise the other reasons instead.
+const INTERRUPTED = /cancel|user|error|abort|interrupt|max_|limit|budget|exceed/i;
+
+const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+export const antigravityHooks: HostHooks = {
+  parseCall(input) {
+    const { conversationId, workspacePaths, executionNum } = input;
+    if (!isConversationId(conversationId)) return undefined;
+    return {
+      conversation: {
+        id: conversationId,
+        workspacePaths: Array.isArray(workspacePaths)
+          ? workspacePaths.flatMap((path) => asText(path) ?? [])
+          : [],
+        transcriptPath: asText(input.transcriptPath) || undefined,
+        artifactsDir: asText(input.artifactDirectoryPath) || undefined,
+        model: asText(input.modelName),
+      },
+      prompt: asText(input.lastUserInput),
+      isVoluntaryStop:
+        input.fullyIdle !== false &&
+        !asText(input.error) &&
+        !INTERRUPTED.test(asText(input.terminationReason) ?? ''),
+      stopNumber: typeof executionNum === 'number' ? executionNum : undefined,
+    };
+  },
+
+  trackTurn: trackCurrentTurn,
+  findFailureSince,
+
+  formatNotice(text) {
+    const step =
+      peekSettings().injection === 'ephemeral'
+        ? { ephemeralMessage: text }
+        : { systemMessage: { systemMessage: text } };
+    return { injectSteps: [step] };
+  },
+
+  formatSendBack: (reason) => ({ decision: 'continue', reason }),
 };
-
-const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-const number = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
-
-export function parseHookPayload(input: Record<string, unknown>): HookPayload | undefined {
-  const { conversationId, workspacePaths } = input;
-  if (!isConversationId(conversationId)) return undefined;
-  return {
-    conversation: {
-      id: conversationId,
-      workspacePaths: Array.isArray(workspacePaths) ? workspacePaths.flatMap((path) => text(path) ?? []) : [],
-      transcriptPath: text(input.transcriptPath) || undefined,
-      artifactsDir: text(input.artifactDirectoryPath) || undefined,
-      model: text(input.modelName),
-    },
-    lastUserInput: text(input.lastUserInput),
-    invocationNum: number(input.invocationNum),
-    executionNum: number(input.executionNum),
-    terminationReason: text(input.terminationReason),
-    error: text(input.error),
-    fullyIdle: typeof input.fullyIdle === 'boolean' ? input.fullyIdle : undefined,
-  };
-}

@@ -1,18 +1,8 @@
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-} from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Failure, hasCode, messageOf } from '../../core/failure.ts';
+import { Failure, messageOf } from '../../core/failure.ts';
 import { manifest, pluginFolder } from '../../core/manifest.ts';
-import { stateEntries, stateFolder, statePath } from '../../core/state.ts';
 import { checkPlugin } from './self-check.ts';
 
 export const installFolder = (): string => join(homedir(), '.gemini', 'config', 'plugins', manifest.name);
@@ -57,14 +47,4 @@ async function requireWorking(folder: string): Promise<void> {
 
 export function removePlugin(): void {
   rmSync(installFolder(), { recursive: true, force: true });
-}
-
-/** `DUALBRAIN_HOME` may name a folder that holds other things, so only our own entries go. */
-export function purgeState(): void {
-  for (const entry of stateEntries) rmSync(statePath(entry), { recursive: true, force: true, maxRetries: 5 });
-  try {
-    rmdirSync(stateFolder());
-  } catch (error) {
-    if (!hasCode(error, 'ENOENT', 'ENOTEMPTY', 'ENOTDIR')) throw error;
-  }
 }

@@ -5,8 +5,9 @@ import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { messageOf } from '../../core/failure.ts';
+import { readIfPresent } from '../../core/files.ts';
+import { isObject, parseObject } from '../../core/json.ts';
 import { manifest } from '../../core/manifest.ts';
-import { isObject, parseObject, readIfPresent } from '../../core/state.ts';
 import { excerpt } from '../../core/text.ts';
 
 const TIMEOUT_MS = 30_000;

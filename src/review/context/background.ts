@@ -1,18 +1,19 @@
 // What a reviewer needs besides the change: what was asked for, what is claimed, and what the rules are.
-import type { Conversation } from '../../conversations/store.ts';
+import type { Section } from '../../consult/packet/pack.ts';
+import type { Conversation } from '../../conversations/conversation.ts';
 import { hasCode } from '../../core/failure.ts';
 import { byteLength, KIB } from '../../core/text.ts';
 import { outbound } from '../../egress/outbound.ts';
+import { getHost } from '../../hosts/registry.ts';
 import { readAtCommit } from '../../workspace/change.ts';
 import { readSourceFile } from '../../workspace/files.ts';
+import { realFolder } from '../../workspace/folders.ts';
 import { takePage } from '../../workspace/page.ts';
-import { realFolder, type Workspace } from '../../workspace/roots.ts';
-import type { Section } from '../../consult/packet/pack.ts';
+import type { Workspace } from '../../workspace/roots.ts';
 import type { Finding } from '../findings/store.ts';
 
 const CONTEXT_BYTES = 12 * KIB;
 const DISMISSED_SHOWN = 20;
-const AGENT_DOCUMENTS = ['implementation_plan.md', 'plan.md', 'walkthrough.md'];
 const RULE_FILES = ['AGENTS.md', 'GEMINI.md'];
 
 function shorten(text: string, bytes = CONTEXT_BYTES): string {
@@ -40,10 +41,11 @@ export function buildRequestSection([first, ...later]: string[]): Section[] {
   ];
 }
 
-export function buildAgentDocumentSections({ artifactsDir }: Conversation): Section[] {
-  const folder = artifactsDir && realFolder(artifactsDir);
+export function buildAgentDocumentSections(conversation: Conversation): Section[] {
+  const documents = getHost(conversation).locateAgentDocuments(conversation);
+  const folder = documents && realFolder(documents.folder);
   if (!folder) return [];
-  return AGENT_DOCUMENTS.flatMap((name) => {
+  return documents.names.flatMap((name) => {
     try {
       const { text } = readSourceFile({ root: folder, folder }, name);
       return { title: `The agent’s claims: ${name}`, text: shorten(text), quoted: 'markdown' };

@@ -1,28 +1,40 @@
+import * as v from 'valibot';
 import { digest } from '../../core/digest.ts';
 import { Failure } from '../../core/failure.ts';
 import { withLock } from '../../core/lock.ts';
-import { readState, writeState } from '../../core/state.ts';
+import { defineStateFile } from '../../core/state-file.ts';
 import { workspaceStatePath } from '../../workspace/roots.ts';
 import type { ReportedFinding, Ruling } from '../reply/findings.ts';
 
 export type CheckedFinding = ReportedFinding & { verified: boolean };
 
-export type Finding = CheckedFinding & {
+const findingShape = v.object({
   /** Unique in its workspace. */
-  id: string;
-  branch: string;
-  status: Ruling['status'] | 'dismissed';
+  id: v.string(),
+  severity: v.picklist(['critical', 'major', 'minor']),
+  file: v.string(),
+  line: v.nullable(v.number()),
+  quote: v.string(),
+  problem: v.string(),
+  fix: v.string(),
+  verified: v.boolean(),
+  branch: v.string(),
+  status: v.picklist(['open', 'fixed', 'withdrawn', 'dismissed']),
   /** The job that raised it. */
-  raisedBy: string;
-};
+  raisedBy: v.string(),
+});
+/** `issued` is the number in the latest id. */
+const storeShape = v.object({ findings: v.array(findingShape), issued: v.number() });
+const storeFile = defineStateFile(storeShape);
 
-type FindingStore = { findings: Finding[]; issued: number };
+export type Finding = v.InferInput<typeof findingShape>;
+type FindingStore = v.InferInput<typeof storeShape>;
 
 const CLOSED_KEPT = 500;
 
 const storePath = (root: string): string => workspaceStatePath(root, 'findings.json');
 const readStore = (root: string): FindingStore =>
-  readState<FindingStore>(storePath(root)) ?? { findings: [], issued: 0 };
+  storeFile.read(storePath(root)) ?? { findings: [], issued: 0 };
 
 export const readFindingsOn = (root: string, branch: string): Finding[] =>
   readStore(root).findings.filter((finding) => finding.branch === branch);
@@ -34,7 +46,7 @@ function updateStore<T>(root: string, change: (store: FindingStore) => T): Promi
     const forgotten = new Set(
       store.findings.filter(({ status }) => status !== 'open').slice(0, -CLOSED_KEPT),
     );
-    writeState(storePath(root), {
+    storeFile.write(storePath(root), {
       ...store,
       findings: store.findings.filter((finding) => !forgotten.has(finding)),
     });
@@ -46,14 +58,14 @@ type ReviewOutcome = {
   jobId: string;
   branch: string;
   carried: string[];
-  claims: CheckedFinding[];
+  findings: CheckedFinding[];
   rulings: Ruling[];
 };
 
-/** Enters a review's findings. One that the reviewer passes over stays open. Entering a review twice does no harm. */
+/** Stores a review's findings and rulings. A finding with no ruling stays open. Repeating this adds nothing. */
 export function recordFindings(
   root: string,
-  { jobId, branch, carried, claims, rulings }: ReviewOutcome,
+  { jobId, branch, carried, findings, rulings }: ReviewOutcome,
 ): Promise<void> {
   return updateStore(root, (store) => {
     for (const finding of store.findings.filter(
@@ -61,15 +73,21 @@ export function recordFindings(
     )) {
       finding.status = rulings.findLast(({ id }) => id === finding.id)?.status ?? 'open';
     }
-    for (const claim of claims) {
+    for (const finding of findings) {
       const isKnown = store.findings.some(
         (known) =>
           known.branch === branch &&
           ['open', 'dismissed'].includes(known.status) &&
-          isSameFinding(known, claim),
+          isSameFinding(known, finding),
       );
       if (!isKnown)
-        store.findings.push({ id: `F${++store.issued}`, ...claim, branch, status: 'open', raisedBy: jobId });
+        store.findings.push({
+          id: `F${++store.issued}`,
+          ...finding,
+          branch,
+          status: 'open',
+          raisedBy: jobId,
+        });
     }
   });
 }

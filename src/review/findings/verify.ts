@@ -1,13 +1,12 @@
 import { hasCode } from '../../core/failure.ts';
-import type { ChangedFile } from '../../workspace/change.ts';
+import { parsePatchLines } from '../../workspace/diff/patch-lines.ts';
 import { readSourceFile } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/roots.ts';
-import { parsePatchLines } from '../../workspace/diff/patch-lines.ts';
+import type { Patch } from '../record.ts';
 import type { ReportedFinding } from '../reply/findings.ts';
 import type { CheckedFinding } from './store.ts';
 
 type Line = { number: number; text: string };
-export type Patch = Pick<ChangedFile, 'path' | 'oldPath' | 'patch'>;
 
 /** What the packet puts before a line of code, and a model may copy with it. */
 const MARGIN = /^ *(?:\d+(?:: | [ +-]|$)|[+-])/gm;

@@ -1,7 +1,6 @@
-import { isObject } from '../../core/state.ts';
 import type { Tagged } from '../../consult/protocol/tags.ts';
-
-export type Severity = 'critical' | 'major' | 'minor';
+import { isObject } from '../../core/json.ts';
+import type { Severity } from '../../verdict/facts.ts';
 
 /** A defect as the reviewer states it, not yet checked. */
 export type ReportedFinding = {

@@ -1,4 +1,4 @@
-export type Marker = 'approved' | 'changes_requested';
+import type { Marker } from '../../verdict/facts.ts';
 
 const WORDS = String.raw`\\?\[[ *_]*(APPROVED|CHANGES[ _]REQUESTED)[ *_]*\\?\]`;
 const ON_ITS_OWN = new RegExp(

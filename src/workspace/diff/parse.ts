@@ -1,6 +1,6 @@
-import { SUBMODULE_MODE } from '../listing.ts';
 import type { FileDiff } from './file-diff.ts';
 
+const SUBMODULE_MODE = '160000';
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 /** Reads a patch that git wrote with no prefixes and with each file whole in one hunk. */

@@ -1,13 +1,11 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { stateFolder } from '../../core/state.ts';
-import { makeBrainignoreRule, onDisk, findTopOfRules, type PathRule } from './brainignore.ts';
+import { isInside, realPath, toRelativeName, withSlashes } from '../paths.ts';
+import type { Workspace } from '../roots.ts';
+import { findTopOfRules, makeBrainignoreRule, onDisk, type PathRule } from './brainignore.ts';
 import { readCommittedRules, type CommittedRules } from './committed-rules.ts';
 import { findForbiddenReason } from './forbidden-names.ts';
-import { isInside, toRelativeName, realPath, withSlashes } from '../paths.ts';
-import type { Workspace } from '../roots.ts';
-
-export { findForbiddenReason } from './forbidden-names.ts';
 
 /** `name` is relative to the workspace's folder; `real` is where it leads. */
 export type Located = { name: string; real: string; refusal?: string };

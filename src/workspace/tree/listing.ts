@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../../core/failure.ts';
-import { readIfPresent } from '../../core/state.ts';
+import type { Ignore } from 'ignore';
+import { hasCode } from '../../core/failure.ts';
 import { git, splitOnNul } from '../git.ts';
 import { fingerprintInGit, statIfPresent, type Fingerprint } from './fingerprint.ts';
 
@@ -16,7 +16,6 @@ export type Listing = {
   suspects: Map<string, Fingerprint | undefined>;
 };
 
-const MOST_UNTRACKED = 20_000;
 const STATUS = [
   'status',
   '--porcelain=v2',
@@ -38,17 +37,30 @@ const emptyListing = (): Listing => ({
   suspects: new Map(),
 });
 
-export async function listFiles(root: string): Promise<Listing> {
-  const known = await askRepository(root);
+/** Lists a work tree, with git where it can. A walk without git stops soon after `mostUntracked` files. */
+export async function listTree(root: string, mostUntracked = Infinity): Promise<Listing> {
+  const known = await askRepository(root, mostUntracked);
   // A repository further up may ignore this whole folder, and would then never report a change in it.
-  const listing = known && known.tracked.length + known.untracked.length > 0 ? known : await walk(root);
-  if (listing.untracked.length <= MOST_UNTRACKED) return listing;
-  throw new Failure('over-limit', `The workspace has over ${MOST_UNTRACKED} untracked files.`, {
-    next: 'Commit them, or name them in .gitignore.',
-  });
+  if (known && known.tracked.length + known.untracked.length > 0) return known;
+  return walk(root, '', emptyListing(), mostUntracked);
 }
 
-async function askRepository(root: string): Promise<Listing | undefined> {
+/** The files that globs and searches range over: none that is ignored or in `node_modules`. Submodules count. */
+export async function listProjectFiles(folder: string): Promise<string[]> {
+  const { tracked, untracked, suspects } = await listTree(folder);
+  // Git lists the tracked files of a submodule, but of its untracked ones says only that there are some.
+  const changedSubmodules = [...suspects.keys()].filter((path) => existsSync(join(folder, path, '.git')));
+  const inSubmodules = await Promise.all(
+    changedSubmodules.map(async (path) =>
+      (await listProjectFiles(join(folder, path))).map((name) => `${path}/${name}`),
+    ),
+  );
+  return [...new Set([tracked, untracked, ...inSubmodules].flat())]
+    .filter((name) => !/(^|\/)node_modules\//.test(name))
+    .sort();
+}
+
+async function askRepository(root: string, mostUntracked: number): Promise<Listing | undefined> {
   const answers = await Promise.all([
     git(root, ['rev-parse', '--show-prefix']),
     git(root, [...STATUS, '--', '.']),
@@ -68,7 +80,7 @@ async function askRepository(root: string): Promise<Listing | undefined> {
   for (const entry of splitOnNul(status)) {
     const [kind, ...fields] = entry.split(' ');
     const pathFrom = (field: number): string => fromRoot(fields.slice(field).join(' '));
-    if (kind === '?' && entry.endsWith('/')) await walk(root, `${pathFrom(0)}/`, listing);
+    if (kind === '?' && entry.endsWith('/')) await walk(root, `${pathFrom(0)}/`, listing, mostUntracked);
     else if (kind === '?') listing.untracked.push(pathFrom(0));
     else if (kind === '!') listing.ignored.push(pathFrom(0));
     else if (kind === 'u') listing.suspects.set(pathFrom(9), undefined);
@@ -80,23 +92,46 @@ async function askRepository(root: string): Promise<Listing | undefined> {
 }
 
 /**
- * Lists a folder without git: every file is untracked, and its own `.gitignore` still applies. This also serves
- * for an untracked repository, whose settings are not the user's and could name programs for git to run.
+ * Lists a folder without git: every file is untracked, and its `.gitignore` files still apply. An untracked
+ * repository is listed this way too, because its settings are not the user's and could name programs for git to run.
  */
-async function walk(root: string, top = '', listing = emptyListing()): Promise<Listing> {
+async function walk(root: string, top: string, listing: Listing, mostUntracked: number): Promise<Listing> {
   const { default: ignore } = await import('ignore');
-  const rules = ignore({ allowRelativePaths: true })
-    .add(IGNORED_WITHOUT_GIT)
-    .add(readIfPresent(join(root, top, '.gitignore')) ?? '');
-  const folders = [''];
-  for (const folder of folders) {
-    if (listing.untracked.length > MOST_UNTRACKED) break;
-    for (const entry of readdirSync(join(root, top, folder), { withFileTypes: true })) {
+  const parseRules = (folder: string, text: string | string[]): IgnoreRules => ({
+    folder,
+    matcher: ignore({ allowRelativePaths: true }).add(text),
+  });
+  const queue = [{ folder: top, inherited: [parseRules(top, IGNORED_WITHOUT_GIT)] }];
+  for (const { folder, inherited } of queue) {
+    if (listing.untracked.length > mostUntracked) break;
+    const entries = readEntries(join(root, folder));
+    const rules = entries.some((entry) => entry.name === '.gitignore' && entry.isFile())
+      ? [...inherited, parseRules(folder, readFileSync(join(root, folder, '.gitignore'), 'utf8'))]
+      : inherited;
+    for (const entry of entries) {
       const path = folder + entry.name;
-      if (rules.ignores(entry.isDirectory() ? `${path}/` : path)) listing.ignored.push(top + path);
-      else if (entry.isDirectory()) folders.push(`${path}/`);
-      else listing.untracked.push(top + path);
+      if (isIgnoredBy(rules, entry.isDirectory() ? `${path}/` : path)) listing.ignored.push(path);
+      else if (entry.isDirectory()) queue.push({ folder: `${path}/`, inherited: rules });
+      else listing.untracked.push(path);
     }
   }
   return listing;
+}
+
+type IgnoreRules = { folder: string; matcher: Ignore };
+
+/** As in git, the deepest `.gitignore` that mentions a path decides. */
+function isIgnoredBy(rules: IgnoreRules[], path: string): boolean {
+  const results = rules.map(({ folder, matcher }) => matcher.test(path.slice(folder.length)));
+  return results.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+}
+
+/** Git also passes over a folder that it may not read. */
+function readEntries(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
 }

@@ -1,16 +1,26 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { digest } from '../../core/digest.ts';
+import { Failure } from '../../core/failure.ts';
 import { git, splitOnNul } from '../git.ts';
 import { fingerprintInGit, fingerprintOnDisk, hashObject, type Fingerprint } from './fingerprint.ts';
-import { listFiles, type Listing } from './listing.ts';
+import { listTree, type Listing } from './listing.ts';
 
-/** The content of a work tree: a commit, and the files that differ from it. */
-export type TreeSnapshot = { head: string | null; files: Record<string, Fingerprint> };
+export const snapshotShape = v.object({
+  head: v.nullable(v.string()),
+  files: v.record(v.string(), v.nullable(v.string())),
+});
+
+/** The content of a work tree: a commit, and the fingerprints of the files that differ from it. */
+export type TreeSnapshot = v.InferInput<typeof snapshotShape>;
+
+/** Each untracked file has to be read and hashed. */
+const MOST_UNTRACKED = 20_000;
 
 type Committed = Map<string, Fingerprint>;
 
-/** One look at a work tree, which writes nothing into it. */
+/** A work tree as it was read at one moment. Reading writes nothing into it. */
 export class Tree {
   readonly root: string;
   readonly listing: Listing;
@@ -24,7 +34,12 @@ export class Tree {
   }
 
   static async read(root: string): Promise<Tree> {
-    const listing = await listFiles(root);
+    const listing = await listTree(root, MOST_UNTRACKED);
+    if (listing.untracked.length > MOST_UNTRACKED) {
+      throw new Failure('over-limit', `The workspace has over ${MOST_UNTRACKED} untracked files.`, {
+        next: 'Commit them, or name them in .gitignore.',
+      });
+    }
     const files: [string, Fingerprint][] = [];
     for (const path of [...new Set([...listing.suspects.keys(), ...listing.untracked])].sort()) {
       const isSubmodule = listing.suspects.has(path) && existsSync(join(root, path, '.git'));

@@ -46,7 +46,7 @@ export async function sharedWorld() {
 
     /** A test of the site with these behaviours, in which nothing forbidden may be pressed. */
     scenario: (name, behaviours, body) => {
-      test(name, async (t) => {
+      void test(name, async (t) => {
         Object.assign(site, { reply: () => 'Hello.', signedOut: false });
         site.behave(...behaviours);
         user.configure({ notify: false });

@@ -1,12 +1,15 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { Failure, hasCode } from '../../../core/failure.ts';
+import { makePrivateFolder, readIfPresent } from '../../../core/files.ts';
 import { withLock } from '../../../core/lock.ts';
 import type { Operation } from '../../../core/operation.ts';
 import { identifyProcess, isAlive } from '../../../core/processes.ts';
 import type { Settings } from '../../../core/settings.ts';
-import { makePrivateFolder, readCache, readIfPresent, statePath, writeState } from '../../../core/state.ts';
+import { defineStateFile } from '../../../core/state-file.ts';
+import { statePath } from '../../../core/state.ts';
 import { TabLost } from '../failures.ts';
 import { browserPathAt, connect } from './devtools.ts';
 import { findChrome, profileFolder } from './installation.ts';
@@ -21,11 +24,12 @@ const AFTER_EXIT_MS = 3_000;
 
 /** Chrome writes down a port that it chose itself. One that we gave it, we write down here. */
 const launchRecord = (): string => statePath('chrome', 'launched.json');
+const launchFile = defineStateFile(v.object({ port: v.number(), path: v.string() }));
 
 async function ownBrowser(settings: Settings): Promise<Browser | undefined> {
   const [chosen, chosenPath] =
     readIfPresent(join(profileFolder(settings), 'DevToolsActivePort'))?.split(/\r?\n/) ?? [];
-  const given = readCache<{ port: number; path: string }>(launchRecord());
+  const given = launchFile.peek(launchRecord());
   for (const { port, path } of [{ port: Number(chosen), path: chosenPath }, ...(given ? [given] : [])]) {
     // Both records outlive Chrome, so the browser on that port has to be the one that they name.
     if (port && path && (await browserPathAt(port).catch(() => {})) === path)
@@ -43,7 +47,7 @@ async function browserOn(port: number): Promise<Browser | undefined> {
       'chrome-unavailable',
       `What listens on port ${port} is not Chrome’s debugging endpoint.`,
       {
-        next: 'Correct or unset CHATGPT_BRAIN_PORT, then run `dualbrain replay`.',
+        next: 'Correct or unset CHATGPT_BRAIN_PORT.',
         cause: error,
       },
     );
@@ -99,10 +103,10 @@ async function launch(op: Operation, settings: Settings): Promise<Browser> {
     throw new Failure('chrome-unavailable', `Chrome ${problem}.`, {
       next:
         `Quit any Chrome that has the profile ${profileFolder(settings)} open, and check that there is a desktop ` +
-        'and that this is not Chrome’s everyday profile. Then run `dualbrain replay`.',
+        'and that this is not Chrome’s everyday profile.',
     });
   });
-  if (settings.port) writeState(launchRecord(), { port: browser.port, path: browser.path });
+  if (settings.port) launchFile.write(launchRecord(), { port: browser.port, path: browser.path });
   return { ...browser, own: true };
 }
 

@@ -46,7 +46,7 @@ export function findChrome(settings: Settings): string {
     ? `There is no browser at ${settings.chromePath}.`
     : 'No Chrome or Chromium was found.';
   throw new Failure('chrome-unavailable', seen, {
-    next: 'Install Chrome, or name it in CHATGPT_BRAIN_CHROME_PATH, then run `dualbrain replay`.',
+    next: 'Install Chrome, or name it in CHATGPT_BRAIN_CHROME_PATH.',
   });
 }
 

@@ -1,23 +1,28 @@
 // Workers share one browser. This table says which tabs are ours, and who is using each.
 import CDP from 'chrome-remote-interface';
+import * as v from 'valibot';
 import { withLock } from '../../../core/lock.ts';
-import { identifyProcess, isAlive, type ProcessIdentity } from '../../../core/processes.ts';
+import { identifyProcess, isAlive } from '../../../core/processes.ts';
 import type { Settings } from '../../../core/settings.ts';
-import { readCache, statePath, writeState } from '../../../core/state.ts';
+import { defineStateFile, optionalString } from '../../../core/state-file.ts';
+import { statePath } from '../../../core/state.ts';
 import { TabLost } from '../failures.ts';
 import { isElsewhere } from '../urls.ts';
 import type { Browser } from './chrome.ts';
 import { endpoint } from './devtools.ts';
 
-export type Lease = {
-  holder?: ProcessIdentity;
+const leaseShape = v.object({
+  holder: v.optional(v.object({ pid: v.number(), started: v.string() })),
   /** The job whose message is in this tab. No other may have the tab, even if the holder dies. */
-  keptFor?: { job: string; since: number };
+  keptFor: v.optional(v.object({ job: v.string(), since: v.number() })),
   /** The chat that the tab was left on, if that is known; `null` for a page with none. */
-  conversationId?: string | null;
+  conversationId: v.nullish(v.string()),
   /** The last message that was sent from it. */
-  messageId?: string;
-};
+  messageId: optionalString,
+});
+const tabsFile = defineStateFile(v.object({ tabs: v.record(v.string(), leaseShape) }));
+
+export type Lease = v.InferInput<typeof leaseShape>;
 type Leases = Record<string, Lease>;
 export type Wish = { job?: string; conversationId?: string };
 
@@ -28,9 +33,9 @@ const KEPT_MS = 24 * 3_600_000;
 function changeLeases<T>(change: (leases: Leases) => T | Promise<T>): Promise<T> {
   const path = statePath('chrome', 'tabs.json');
   return withLock('tabs', async () => {
-    const tabs = readCache<{ tabs: Leases }>(path)?.tabs ?? {};
+    const tabs = tabsFile.peek(path)?.tabs ?? {};
     const result = await change(tabs);
-    writeState(path, { tabs });
+    tabsFile.write(path, { tabs });
     return result;
   });
 }

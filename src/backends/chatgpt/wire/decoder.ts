@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { isObject, parseObject } from '../../../core/state.ts';
+import { isObject, parseObject } from '../../../core/json.ts';
 import type { SiteError } from '../failures.ts';
 import { isDurableId } from '../urls.ts';
 import { Slots } from './deltas.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../../../core/state.ts';
+import { isObject } from '../../../core/json.ts';
 
 export type Delta = { c?: number; p?: string; o?: string; v?: unknown };
 type Container = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { parseObject } from '../../../core/state.ts';
+import { parseObject } from '../../../core/json.ts';
 import { textOf, type Message } from './messages.ts';
 
 /** A chat as the page loads it: the current branch, oldest first. */

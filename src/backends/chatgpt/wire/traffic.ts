@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { parseObject } from '../../../core/state.ts';
+import { parseObject } from '../../../core/json.ts';
 import type { Client } from '../browser/devtools.ts';
 import { siteErrorIn, type SiteError } from '../failures.ts';
 import { TurnDecoder } from './decoder.ts';

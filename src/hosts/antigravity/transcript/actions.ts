@@ -1,25 +1,46 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { transcriptFiles, type Conversation } from '../../../conversations/store.ts';
+import type { Action, ActionResult, Conversation } from '../../../conversations/conversation.ts';
 import { splitBranches } from './branches.ts';
 import { CallResults, type CallResult } from './call-results.ts';
+import { findTranscripts } from './files.ts';
 import { readSteps, type Call } from './steps.ts';
 
-/** A command that the agent ran, or an edit that it made. */
-export type Action = Call & {
-  /** The same on every reading, and in both forms of the transcript. */
-  key: string;
-  calledAt: number;
-  /** Worked out on demand: most of a long transcript is already in the ledger, or too old for it. */
-  result: () => CallResult;
-};
+/** An action with its result as the transcript words it. */
+type RecordedCall = Call & { key: string; calledAt: number; result: () => CallResult };
 
-// The compact file cuts a long command line, so a key holds less than it keeps.
+const SECOND_MS = 1000;
+
+// A key must be equal in both files. The compact one cuts long command lines, so a key uses only their start.
 const KEY_LENGTH = 256;
 
-/** A conversation's actions in order, with those that were undone, because they did happen. */
-export function readActions(conversation: Conversation): Action[] {
-  const [full = [], compact] = transcriptFiles(conversation).map((path) =>
-    readFileActions(path, conversation.artifactsDir ?? resolve(path, '../../..')),
+export function parseActions(conversation: Conversation): Action[] {
+  const calls = readCalls(conversation);
+  // Taken after the reading, so that every record that was read had been written by then.
+  const writtenAt = Math.max(...findTranscripts(conversation).map((path) => statSync(path).mtimeMs));
+  return calls.map(({ commandCut, result, ...call }) => ({
+    ...call,
+    result: () => toActionResult(result(), commandCut, writtenAt),
+  }));
+}
+
+/** The host rounds times down to the second. A record is written after its step ends, which bounds the end too. */
+function toActionResult(
+  { status, exitCode, output, startedAt, endedAt, rewritten }: CallResult,
+  commandCut: boolean | undefined,
+  writtenAt: number,
+): ActionResult {
+  const endOfSecond = endedAt === undefined ? Infinity : endedAt + SECOND_MS;
+  const endedBy =
+    endedAt !== undefined && writtenAt >= endedAt ? Math.min(endOfSecond, writtenAt) : endOfSecond;
+  const uncertain = commandCut || rewritten;
+  return { status, exitCode, output, startedAt, startedBy: startedAt + SECOND_MS, endedBy, uncertain };
+}
+
+/** The commands and edits of both transcript files, in order. */
+export function readCalls(conversation: Conversation): RecordedCall[] {
+  const [full = [], compact] = findTranscripts(conversation).map((path) =>
+    readFileCalls(path, conversation.artifactsDir ?? resolve(path, '../../..')),
   );
   // The full file has the whole text, but can lack records that the compact one has.
   const byKey = new Map(compact?.map((action) => [action.key, action]));
@@ -30,18 +51,18 @@ export function readActions(conversation: Conversation): Action[] {
   return [...byKey.values()].sort((a, b) => a.calledAt - b.calledAt);
 }
 
-function chooseFinishedResult(full: Action, compact: Action): CallResult {
-  const ending = full.result();
-  if (ending.endedAt !== undefined) return ending;
+function chooseFinishedResult(full: RecordedCall, compact: RecordedCall): CallResult {
+  const result = full.result();
+  if (result.endedAt !== undefined) return result;
   const other = compact.result();
-  return other.endedAt === undefined ? ending : other;
+  return other.endedAt === undefined ? result : other;
 }
 
-function readFileActions(path: string, brain: string): Action[] {
-  const actions: Action[] = [];
+function readFileCalls(path: string, brain: string): RecordedCall[] {
+  const actions: RecordedCall[] = [];
   const keys = new Set<string>();
   for (const branch of splitBranches(readSteps(path))) {
-    const endings = new CallResults(branch, brain);
+    const results = new CallResults(branch, brain);
     for (const planner of branch.steps
       .filter(({ role }) => role === 'planner')
       .sort((a, b) => a.index - b.index)) {
@@ -51,7 +72,7 @@ function readFileActions(path: string, brain: string): Action[] {
         let key = `${planner.index + 1 + position} ${planner.at} ${subject.slice(0, KEY_LENGTH)}`;
         while (keys.has(key)) key += ' again';
         keys.add(key);
-        actions.push({ ...call, key, calledAt: planner.at, result: () => endings.of(planner, position) });
+        actions.push({ ...call, key, calledAt: planner.at, result: () => results.of(planner, position) });
       }
     }
   }

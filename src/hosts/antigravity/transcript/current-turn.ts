@@ -1,60 +1,56 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { parseObject, readCache, writeState } from '../../../core/state.ts';
-import { KIB } from '../../../core/text.ts';
-import { conversationPath, transcriptFiles, type Conversation } from '../../../conversations/store.ts';
-import type { HookPayload } from '../hooks.ts';
+import * as v from 'valibot';
+import type { Conversation } from '../../../conversations/conversation.ts';
+import { conversationPath } from '../../../conversations/store.ts';
+import { parseObject } from '../../../core/json.ts';
+import { defineStateFile, optionalString } from '../../../core/state-file.ts';
+import { KIB, quickHash } from '../../../core/text.ts';
+import type { CurrentTurn, HookCall } from '../../host.ts';
+import { findTranscripts } from './files.ts';
+import { parseUserRequest } from './user-request.ts';
 
-export type CurrentTurn = {
-  /** The same for every hook call of one turn. */
-  id: string;
-  /** The user's words. A host that does not pass them has them only on the call that first finds them. */
-  request?: string;
-};
+/** The two things that change when a turn begins: the prompt that hooks are given, and its transcript record. */
+const SIGNALS = ['prompt', 'record'] as const;
 
-type Signal = 'prompt' | 'record';
-
-type TurnState = Partial<Record<Signal, string>> & {
-  count: number;
-  /** The sign of this turn that has yet to change. */
-  lagging?: Signal;
-  /** How much of the transcript has been searched. */
-  searched: number;
-};
+const turnFile = defineStateFile(
+  v.object({
+    prompt: optionalString,
+    record: optionalString,
+    count: v.number(),
+    /** The signal that has not yet changed for this turn. */
+    lagging: v.optional(v.picklist(SIGNALS)),
+    /** How many bytes of the transcript have been searched. */
+    searched: v.number(),
+  }),
+);
 
 const BLOCK = 256 * KIB;
 const USER_RECORD = '"USER_INPUT"';
-
-/** FNV-1a. Loading `node:crypto` would cost a quiet hook more than all its own work. */
-export function quickHash(prompt: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < prompt.length; at++) hash = Math.imul(hash ^ prompt.charCodeAt(at), 0x01000193);
-  return `${prompt.length}-${(hash >>> 0).toString(36)}`;
-}
 
 /**
  * The user's current turn. `invocationNum` also restarts on a background wake-up, and users repeat themselves
  * ("continue"), so a turn begins when the prompt or its record in the transcript changes. For a queued
  * message the two change one after the other, and that is still one turn.
  */
-export function trackCurrentTurn(conversation: Conversation, { lastUserInput }: HookPayload): CurrentTurn {
+export function trackCurrentTurn(conversation: Conversation, { prompt }: HookCall): CurrentTurn {
   const path = conversationPath(conversation.id, 'turn.json');
-  const seen = readCache<TurnState>(path) ?? { count: 0, searched: 0 };
-  const [transcript] = transcriptFiles(conversation);
+  const seen = turnFile.peek(path) ?? { count: 0, searched: 0 };
+  const [transcript] = findTranscripts(conversation);
   const { input, searched } = transcript ? findLastInput(transcript, seen.searched) : { searched: 0 };
   const now = {
-    prompt: lastUserInput ? quickHash(lastUserInput) : seen.prompt,
+    prompt: prompt ? quickHash(prompt) : seen.prompt,
     record: input?.name ?? seen.record,
   };
-  const changed = (['prompt', 'record'] as const).filter((sign) => now[sign] !== seen[sign]);
+  const changed = SIGNALS.filter((signal) => now[signal] !== seen[signal]);
   const [only] = changed.length === 1 ? changed : [];
   const begins = changed.length > 0 && !(only && only === seen.lagging);
   const count = seen.count + (begins ? 1 : 0);
   if (changed.length > 0 || Math.abs(searched - seen.searched) > BLOCK) {
     const other = only === 'prompt' ? 'record' : 'prompt';
     const lagging = changed.length === 0 ? seen.lagging : begins && only ? other : undefined;
-    writeState(path, { ...now, count, lagging, searched } satisfies TurnState);
+    turnFile.write(path, { ...now, count, lagging, searched });
   }
-  return { id: String(count), request: lastUserInput ?? input?.request };
+  return { id: String(count), request: prompt ?? input?.request };
 }
 
 type Input = { name: string; request?: string };
@@ -94,7 +90,7 @@ function findLastInputInLines(lines: Buffer): Input | undefined {
     const line = lines.toString('utf8', lines.lastIndexOf('\n', at) + 1, end === -1 ? undefined : end);
     const { source, type, step_index, created_at, content } = parseObject(line) ?? {};
     if (source !== 'USER_EXPLICIT' || type !== 'USER_INPUT') continue;
-    const request = /<USER_REQUEST>([^]*)<\/USER_REQUEST>/.exec(String(content))?.[1]?.trim();
+    const request = typeof content === 'string' ? parseUserRequest(content) : undefined;
     return { name: JSON.stringify([step_index, created_at]), request };
   }
   return undefined;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { isObject, parseObject } from '../../../core/state.ts';
 import { forEachLine, readRange, type ByteRange } from '../../../core/file-lines.ts';
+import { isObject, parseObject } from '../../../core/json.ts';
 
 /** A tool call, with the few arguments that matter here. */
 export type Call = {

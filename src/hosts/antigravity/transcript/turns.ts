@@ -1,23 +1,13 @@
+import type { Conversation, Turn } from '../../../conversations/conversation.ts';
 import { digest } from '../../../core/digest.ts';
-import { transcriptFiles, type Conversation } from '../../../conversations/store.ts';
 import { splitBranches, type Branch } from './branches.ts';
+import { findTranscripts } from './files.ts';
 import { readSteps, type Step } from './steps.ts';
-
-/** One request of the user's and what came of it, not yet redacted. */
-export type Turn = {
-  /** The same on every reading of the transcript. */
-  key: string;
-  request: string;
-  /** Empty until the agent has answered, and for a turn that was cancelled. */
-  answer: string;
-  startedAt: number;
-  /** What the edit tools wrote, as the host spells it: absolute paths, as a rule. */
-  editedFiles: string[];
-};
+import { parseUserRequest } from './user-request.ts';
 
 /** The turns that were not undone, oldest first. A subagent has none, since no user speaks to it. */
-export function readTurns(conversation: Conversation): Turn[] {
-  const [full = [], compact = []] = transcriptFiles(conversation).map(readFileTurns);
+export function parseTurns(conversation: Conversation): Turn[] {
+  const [full = [], compact = []] = findTranscripts(conversation).map(readFileTurns);
   // The full file has the whole text, but can lack records that the compact one has.
   const fuller = lastStart(compact) > lastStart(full) ? compact : full;
   const uncut = new Map(full.filter(({ answer }) => answer !== '').map((turn) => [turn.key, turn]));
@@ -43,12 +33,9 @@ function readFileTurns(path: string): Turn[] {
 }
 
 function openTurn(step: Step): Turn {
-  const content = step.content();
-  const tagged = /<USER_REQUEST>([^]*?)<\/USER_REQUEST>(?=\s*(?:<[A-Z_]+>|$))/.exec(content)?.[1];
-  const request = tagged ?? content.replace(/<\/?USER_REQUEST>|<ADDITIONAL_METADATA>[^]*/g, '');
   return {
     key: digest([step.index, step.at]),
-    request: request.trim(),
+    request: parseUserRequest(step.content()),
     answer: '',
     startedAt: step.at,
     editedFiles: [],

@@ -1,14 +1,15 @@
 import { rmSync, statSync } from 'node:fs';
+import { conversationPath, listConversations } from '../conversations/store.ts';
 import { DAY_MS } from '../core/text.ts';
-import { conversationPath, listConversations, transcriptFiles } from './store.ts';
+import { listTranscriptFiles } from './registry.ts';
 
-/** Forgets the conversations that have been silent for `days`. One that is taken up again is simply seen anew. */
+/** Forgets the conversations that have been silent for `days`. If one is resumed, its next hook call records it again. */
 export function pruneConversations(days: number): void {
   const isRecent = (path: string): boolean =>
     (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - days * DAY_MS;
   for (const conversation of listConversations()) {
     const folder = conversationPath(conversation.id);
-    if (isRecent(folder) || transcriptFiles(conversation).some(isRecent)) continue;
+    if (isRecent(folder) || listTranscriptFiles(conversation).some(isRecent)) continue;
     rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -9,7 +9,7 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { installFolder } from './install.ts';
+import { installFolder } from './antigravity/install.ts';
 
 // Links need a privilege on Windows, so there a one-line script stands in.
 const onWindows = process.platform === 'win32';

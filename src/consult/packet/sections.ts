@@ -1,17 +1,14 @@
 import { describeEvidence } from '../../evidence/display/for-reviewer.ts';
 import type { Evidence } from '../../evidence/run.ts';
+import type { BasedChange } from '../../workspace/based-change.ts';
+import { numberPatch } from '../../workspace/diff/patch-lines.ts';
 import { readAttachments, type Withheld } from '../../workspace/files.ts';
 import { takePage } from '../../workspace/page.ts';
 import type { Policy } from '../../workspace/policy/policy.ts';
 import { requireWorkspace } from '../../workspace/roots.ts';
 import type { Caller } from '../caller.ts';
-import type { ConsultRequest } from '../request.ts';
-import type { BasedChange } from '../../review/scope.ts';
-import { numberPatch } from '../../workspace/diff/patch-lines.ts';
+import type { ConsultRequest, Material } from '../mode.ts';
 import type { Section } from './pack.ts';
-
-/** What a consult gathered from the workspace, ready to be laid out. */
-export type Material = { sections: Section[]; withheld: Withheld[]; warnings: string[]; baseCommit?: string };
 
 export async function gatherAttachments(
   caller: Caller,

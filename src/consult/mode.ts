@@ -1,0 +1,49 @@
+import type { Job } from '../jobs/record.ts';
+import type { Withheld } from '../workspace/files.ts';
+import type { Caller } from './caller.ts';
+import type { Section } from './packet/pack.ts';
+import type { Tagged } from './protocol/tags.ts';
+
+export type ConsultRequest = {
+  prompt: string;
+  files: string[];
+  gitDiff: boolean;
+  base?: string;
+  diffOffset?: number;
+  diffMaxBytes?: number;
+  session?: 'reuse' | 'new';
+  via?: string;
+};
+
+/** What a mode gathered for its first message, not yet laid out. */
+export type Material = {
+  sections: Section[];
+  withheld: Withheld[];
+  warnings: string[];
+  /** What the model's requests for the diff compare with: a commit, the empty repository, or by default HEAD. */
+  baseCommit?: string;
+  fromEmpty?: boolean;
+  /** The job's title if the prompt is empty. */
+  title?: string;
+  /** Stores whatever the mode keeps beside the job. It is called just before the job is created. */
+  save?: (jobId: string) => void;
+};
+
+/** One way of consulting the other model. Everything that differs between modes is here. */
+export type Mode = {
+  name: string;
+  /** What the other model is told to do. */
+  task: string;
+  needsPrompt: boolean;
+  /** Whether the model may request files, searches and output. */
+  seesWorkspace: boolean;
+  /** Whether it continues the caller's last chat, unless the request says. */
+  session: 'reuse' | 'new';
+  /** The size of one message, unless `packetBytes` is set. */
+  messageBytes: number;
+  gather(caller: Caller, request: ConsultRequest): Promise<Material>;
+  /** Splits a reply into its requests for evidence and the text for a reader. */
+  parseReply(text: string): { requests: Tagged[]; prose: string };
+  /** Runs in the worker on the final reply, before the job ends. After a crash it runs again. */
+  conclude(job: Job, reply: string): Promise<void>;
+};

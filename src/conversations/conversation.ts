@@ -1,0 +1,66 @@
+// What every host gives us, in no host's own terms: a conversation, its turns, and the agent's actions.
+import * as v from 'valibot';
+import { optionalString, stringList } from '../core/state-file.ts';
+
+export const hostNames = ['antigravity'] as const;
+export type HostName = (typeof hostNames)[number];
+
+export const conversationShape = v.object({
+  id: v.string(),
+  /** Absent for Antigravity, the default host. */
+  host: v.optional(v.picklist(hostNames)),
+  workspacePaths: stringList,
+  transcriptPath: optionalString,
+  /** The host's own folder for this conversation. Files there are not part of any workspace. */
+  artifactsDir: optionalString,
+  model: optionalString,
+  firstSeenAt: v.number(),
+  /** HEAD of each workspace when the conversation was first seen. */
+  startCommits: v.optional(v.record(v.string(), v.string())),
+});
+
+/** What the host has told us of a conversation. The model controls none of it. */
+export type Conversation = v.InferInput<typeof conversationShape>;
+
+/** The part of a conversation that one hook or tool call can tell. */
+export type ConversationUpdate = Omit<Conversation, 'firstSeenAt' | 'startCommits'>;
+
+/** One request of the user's and what came of it, not yet redacted. */
+export type Turn = {
+  /** The same on every reading of the transcript. */
+  key: string;
+  request: string;
+  /** Empty until the agent has answered, and for a turn that was cancelled. */
+  answer: string;
+  startedAt: number;
+  /** What the edit tools wrote, as the host spells it: absolute paths, as a rule. */
+  editedFiles: string[];
+};
+
+/** A command that the agent ran, or an edit that it made. */
+export type Action = {
+  /** The same on every reading of the transcript. */
+  key: string;
+  calledAt: number;
+  command?: string;
+  cwd?: string;
+  editedPath?: string;
+  /** Whether the edit could have left a file with this text. */
+  couldLeave?: (text: string) => boolean;
+  /** Read on demand, because most actions of a long transcript are already recorded or too old to matter. */
+  result: () => ActionResult;
+};
+
+/** How an action ended. A host may record times coarsely, so they are given as bounds. */
+export type ActionResult = {
+  status: 'finished' | 'running' | 'cancelled' | 'denied';
+  exitCode: number | null;
+  output: string;
+  /** It started no earlier than `startedAt`, and no later than `startedBy`. */
+  startedAt: number;
+  startedBy: number;
+  /** It ended no later than this; Infinity if no end was recorded. */
+  endedBy: number;
+  /** The recorded command may differ from the one that ran, because the host cut or rewrote it. */
+  uncertain?: boolean;
+};

@@ -1,0 +1,42 @@
+// File helpers. What they create is private to the user.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { hasCode } from './failure.ts';
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Replaces a file atomically, so that a reader sees the old content or the new, never a part. */
+export function writePrivate(path: string, content: string): void {
+  makePrivateFolder(dirname(path));
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flush: true });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Creates an empty file, or updates its modification time. */
+export function touch(path: string): void {
+  makePrivateFolder(dirname(path));
+  writeFileSync(path, '', { mode: 0o600 });
+}
+
+/** The result of `read`, or undefined if the path that it uses does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return undefined;
+    throw error;
+  }
+}
+
+export const readIfPresent = (path: string): string | undefined =>
+  ifPresent(() => readFileSync(path, 'utf8'));
+
+export const listNames = (folder: string): string[] => ifPresent(() => readdirSync(folder).sort()) ?? [];

@@ -1,0 +1,76 @@
+// The JSON files of the state folder. Shapes are written with valibot, not zod, because hooks read these files
+// before every model call and zod would add about 5 ms to each.
+import * as v from 'valibot';
+import { Failure, hasCode } from './failure.ts';
+import { readIfPresent, writePrivate } from './files.ts';
+import { parseObject } from './json.ts';
+
+/** Upgrades a value from the previous format. The result is checked against the current shape afterwards. */
+type Migration = (earlier: Record<string, unknown>) => object;
+
+export type StateFile<T> = {
+  /** Undefined if the file is absent. Throws `damaged-state` if it is malformed or from a newer release. */
+  read(path: string): T | undefined;
+  /** Like `read`, but a damaged file counts as absent. For caches, and for scans over many files. */
+  peek(path: string): T | undefined;
+  write(path: string, value: T): void;
+};
+
+/**
+ * Defines one kind of state file. `migrations` are keyed by the state format that changed this kind's shape.
+ *
+ * A file is stamped with the last format that changed its own kind, not with the release's format. Workers and
+ * MCP servers outlive an upgrade, and this lets them still read every kind that did not change.
+ */
+export function defineStateFile<Shape extends v.GenericSchema<object>>(
+  shape: Shape,
+  migrations: Record<number, Migration> = {},
+): StateFile<v.InferInput<Shape>> {
+  const steps = Object.entries(migrations).map(([format, migrate]) => ({ format: Number(format), migrate }));
+  const currentFormat = steps.at(-1)?.format ?? 1;
+
+  function read(path: string): v.InferInput<Shape> | undefined {
+    const text = readIfPresent(path);
+    if (text === undefined) return undefined;
+    const { format, ...stored } = parseObject(text) ?? {};
+    if (typeof format !== 'number' || format < 1) throw damaged(path);
+    if (format > currentFormat) {
+      throw new Failure('damaged-state', `${path} was written by a newer dualbrain.`, {
+        next: 'Upgrade dualbrain. If you just did, restart the host.',
+      });
+    }
+    let value: object = stored;
+    try {
+      for (const step of steps) if (step.format > format) value = step.migrate({ ...value });
+    } catch (cause) {
+      throw damaged(path, cause);
+    }
+    // `is` only checks, so fields that the shape does not name are kept.
+    if (!v.is(shape, value)) throw damaged(path);
+    return value;
+  }
+
+  return {
+    read,
+    peek(path) {
+      try {
+        return read(path);
+      } catch (error) {
+        if (hasCode(error, 'damaged-state')) return undefined;
+        throw error;
+      }
+    },
+    write: (path, value) => writePrivate(path, JSON.stringify({ format: currentFormat, ...value })),
+  };
+}
+
+const damaged = (path: string, cause?: unknown): Failure =>
+  new Failure('damaged-state', `${path} is damaged.`, {
+    next: 'Move that file away, then try again.',
+    cause,
+  });
+
+export const stringList = v.array(v.string());
+export const optionalString = v.optional(v.string());
+export const optionalNumber = v.optional(v.number());
+export const optionalBoolean = v.optional(v.boolean());

@@ -1,0 +1,79 @@
+// Freshness says whether a run still describes the work tree. A new run is checked once by file times
+// (check-by-time.ts). If it passes, it is bound to the tree's content, and content alone decides from then on
+// (check-by-content.ts).
+import { Tree } from '../../workspace/tree/tree.ts';
+import { toRun, type LedgerEntry } from '../ledger/store.ts';
+import type { Evidence, Run } from '../run.ts';
+import { chooseTreeId, chooseTreesToKeep, compareTrees } from './check-by-content.ts';
+import { checkFreshness } from './check-by-time.ts';
+import type { PendingRun } from './pending-run.ts';
+import { findTestOutputs } from './test-outputs.ts';
+import { captureTree, isSameCapture, readCaptures, writeCaptures } from './tree-captures.ts';
+
+/** Checking by time is slow, and in a long backlog only the latest runs are likely to be current. */
+const MOST_CHECKED = 200;
+
+export type TreeComparison = {
+  /** By tree id: how that tree differs from the present one, or undefined if it does not. */
+  differences: Map<string, string | undefined>;
+  /** The untracked files that test runs wrote. */
+  outputs: Set<string>;
+  /** Why nothing could be compared. */
+  error?: Error;
+};
+
+/** Binds the added runs that saw this tree to it, updating `entries` in place, and compares the earlier trees with it. */
+export async function bindRunsToTree(
+  entries: LedgerEntry[],
+  added: PendingRun[],
+  tree: Tree | Error,
+  hasAdditions: boolean,
+): Promise<TreeComparison> {
+  if (tree instanceof Error) return { differences: new Map(), outputs: new Set(), error: tree };
+  const { latest, trees } = readCaptures(tree.root);
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const eligible = added.filter(({ run }) => explainIneligible(run) === undefined).slice(-MOST_CHECKED);
+  const fresh: LedgerEntry[] = [];
+  for (const [{ run }, freshness] of await checkFreshness(eligible, tree, entries, latest)) {
+    const entry = Object.assign(byId.get(run.id) ?? {}, freshness) as LedgerEntry;
+    if (entry.staleBecause === undefined) fresh.push(entry);
+  }
+
+  const outputs = findTestOutputs(entries, tree);
+  const differences = await compareTrees(trees, tree, outputs);
+  const id = chooseTreeId(tree, differences);
+  for (const entry of fresh) entry.tree = id;
+  differences.set(id, undefined);
+
+  const kept = chooseTreesToKeep({ [id]: tree.snapshot, ...trees }, entries);
+  // A tree that is dropped cannot be compared again, so its runs keep the last difference that was found.
+  for (const entry of entries) {
+    if (entry.tree !== undefined && !(entry.tree in kept)) entry.staleBecause ??= differences.get(entry.tree);
+  }
+
+  const capture = captureTree(tree, latest);
+  if (hasAdditions || !isSameCapture(latest, capture))
+    writeCaptures(tree.root, { latest: capture, trees: kept });
+  return { differences, outputs };
+}
+
+export function toEvidence(entry: LedgerEntry, { differences, error }: TreeComparison): Evidence {
+  const unknown = error ? `the tree could not be read (${error.message})` : 'the tree may have changed';
+  const staleBecause =
+    entry.tree !== undefined && differences.has(entry.tree)
+      ? differences.get(entry.tree)
+      : (explainIneligible(entry) ?? entry.staleBecause ?? unknown);
+  return { ...toRun(entry), current: staleBecause === undefined, staleBecause };
+}
+
+/** Why a run cannot be current on any tree. */
+function explainIneligible({ source, outside, status }: Run): string | undefined {
+  if (source === 'reported') return 'it was reported, not witnessed';
+  if (outside) return 'it is not known to have run in this workspace';
+  return {
+    finished: undefined,
+    running: 'it is still running',
+    cancelled: 'it did not finish',
+    denied: 'it never ran',
+  }[status];
+}

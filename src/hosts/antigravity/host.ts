@@ -1,0 +1,47 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findConversation, isConversationId, rememberConversation } from '../../conversations/store.ts';
+import type { Host } from '../host.ts';
+import { antigravityHooks } from './hooks.ts';
+import { parseActions } from './transcript/actions.ts';
+import { findTranscripts } from './transcript/files.ts';
+import { parseTurns } from './transcript/turns.ts';
+
+const AGENT_DOCUMENTS = ['implementation_plan.md', 'plan.md', 'walkthrough.md'];
+
+export const antigravity: Host = {
+  title: 'Antigravity',
+  hooks: antigravityHooks,
+  transcript: { listFiles: findTranscripts, readActions: parseActions, readTurns: parseTurns },
+
+  findCaller(meta) {
+    const id = meta['antigravity.google/conversation_id'];
+    const folder = meta['antigravity.google/artifacts_dir'];
+    if (!isConversationId(id)) return undefined;
+    const known = findConversation(id);
+    if (known?.artifactsDir !== undefined || typeof folder !== 'string') {
+      return known ?? { id, workspacePaths: [], firstSeenAt: Date.now() };
+    }
+    // No hook has named the transcript, as where hooks do not run. It can be found from the artifacts folder.
+    return rememberConversation({ id, workspacePaths: known?.workspacePaths ?? [], artifactsDir: folder });
+  },
+
+  locateAgentDocuments: ({ artifactsDir }) =>
+    artifactsDir ? { folder: artifactsDir, names: AGENT_DOCUMENTS } : undefined,
+
+  saveArtifact({ artifactsDir }, { name, summary, markdown }) {
+    if (!artifactsDir) return;
+    const path = join(artifactsDir, `${name}.md`);
+    const metadata = { artifactType: 'ARTIFACT_TYPE_OTHER', summary, updatedAt: new Date().toISOString() };
+    writeFileSync(path, markdown);
+    writeFileSync(`${path}.metadata.json`, JSON.stringify(metadata));
+  },
+
+  async loadSetup() {
+    const [{ installFolder, installPlugin, removePlugin }, { diagnoseAntigravity }] = await Promise.all([
+      import('./install.ts'),
+      import('./diagnose.ts'),
+    ]);
+    return { installFolder, install: installPlugin, uninstall: removePlugin, diagnose: diagnoseAntigravity };
+  },
+};

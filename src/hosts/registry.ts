@@ -1,0 +1,27 @@
+import type { Action, Conversation, HostName, Turn } from '../conversations/conversation.ts';
+import { antigravity } from './antigravity/host.ts';
+import type { Host } from './host.ts';
+
+export const hosts: Record<HostName, Host> = { antigravity };
+
+export const defaultHost = antigravity;
+
+export const getHost = ({ host }: Pick<Conversation, 'host'>): Host => (host ? hosts[host] : defaultHost);
+
+/** The conversation behind an MCP call, if a known host made it. */
+export function findCaller(meta: Record<string, unknown> = {}): Conversation | undefined {
+  for (const host of Object.values(hosts)) {
+    const conversation = host.findCaller(meta);
+    if (conversation) return conversation;
+  }
+  return undefined;
+}
+
+export const listTranscriptFiles = (conversation: Conversation): string[] =>
+  getHost(conversation).transcript.listFiles(conversation);
+
+export const readActions = (conversation: Conversation): Action[] =>
+  getHost(conversation).transcript.readActions(conversation);
+
+export const readTurns = (conversation: Conversation): Turn[] =>
+  getHost(conversation).transcript.readTurns(conversation);

@@ -1,0 +1,19 @@
+import type { Mode } from '../consult/mode.ts';
+import { KIB } from '../core/text.ts';
+import { REVIEW_TASK } from './instructions.ts';
+import { parseReply } from './reply/parse.ts';
+
+export const reviewMode: Mode = {
+  name: 'review',
+  task: REVIEW_TASK,
+  needsPrompt: false,
+  seesWorkspace: true,
+  // A reviewer that has seen its own earlier opinion tends to repeat it.
+  session: 'new',
+  messageBytes: 96 * KIB,
+  gather: async (caller, request) => (await import('./gather.ts')).gatherReview(caller, request),
+  parseReply,
+  conclude: async (job, reply) => (await import('./conclude.ts')).concludeReview(job, reply),
+};
+
+export const isReview = ({ mode }: { mode: string }): boolean => mode === reviewMode.name;

@@ -1,0 +1,47 @@
+// All that a verdict depends on. Paths are relative to the workspace's root, unless a comment says otherwise.
+import type { WorkspaceRules } from '../core/settings-schema.ts';
+import type { Evidence } from '../evidence/run.ts';
+
+export type Marker = 'approved' | 'changes_requested';
+
+/** What one reviewer's reply says of the part of the change that it was given. */
+export type Opinion = { markers: Marker[]; findingsReadable: boolean };
+
+export type Severity = 'critical' | 'major' | 'minor';
+
+export type OpenFinding = {
+  id: string;
+  severity: Severity;
+  verified: boolean;
+  file: string;
+  line: number | null;
+};
+
+/** Something in the change that the reviewer was not shown. */
+export type CoverageGap =
+  | { kind: 'paged' }
+  | { kind: 'outside-folder' | 'hidden-by-change' | 'names-only'; files: string[] }
+  | { kind: 'marked'; mark: string; files: string[] }
+  | { kind: 'unreadable'; files: { path: string; reason: string }[] }
+  /** State format 1 kept each gap only as a sentence. */
+  | { kind: 'described'; text: string };
+
+/** What the rules about runs need. The gate applies those rules without any review. */
+export type RunRuleFacts = {
+  /** The ledger, oldest run first. */
+  evidence: Evidence[];
+  rules: WorkspaceRules;
+  changedFiles: string[];
+};
+
+export type Facts = RunRuleFacts & {
+  /** One for each part of the review. */
+  opinions: Opinion[];
+  openFindings: OpenFinding[];
+  gaps: CoverageGap[];
+  /** Files that count as shown although only their names were, such as lockfiles. */
+  namedOnly: string[];
+  changedSinceReview: string[];
+  /** What could not be read when these facts were gathered, each as an error message and its next step. */
+  unavailable: string[];
+};

@@ -1,0 +1,26 @@
+import type { Facts, Opinion } from '../facts.ts';
+import { makeReason, type Reason } from '../reasons.ts';
+
+/** Every reviewer must approve, in a reply that can be read. */
+export function requireReviewerApproval({ opinions }: Facts): Reason[] {
+  const reasons = opinions.flatMap(findProblems);
+  if (reasons.length > 0) return reasons;
+  return opinions.length > 0 ? [makeReason('reviewer-approved', 'the reviewer approved')] : [NO_VERDICT];
+}
+
+const NO_VERDICT = makeReason('no-verdict', 'ask for a new review: the reviewer gave no verdict');
+
+function findProblems({ markers, findingsReadable }: Opinion): Reason[] {
+  const reasons: Reason[] = [];
+  if (markers.length === 0) reasons.push(NO_VERDICT);
+  else if (markers.length > 1)
+    reasons.push(makeReason('both-verdicts', 'ask for a new review: the reviewer gave both verdicts'));
+  else if (markers[0] !== 'approved')
+    reasons.push(makeReason('reviewer-objected', 'the reviewer requested changes'));
+  if (!findingsReadable) {
+    reasons.push(
+      makeReason('findings-unreadable', 'ask for a new review: the reviewer’s findings could not be read'),
+    );
+  }
+  return reasons;
+}

@@ -1,0 +1,70 @@
+// Each folder of fixtures/state/ was written by a released dualbrain (see record.js), and must open whole.
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import glob from 'fast-glob';
+import { newUser, projectRoot, writeFiles } from '../support/user.js';
+
+const fixtures = join(projectRoot, 'test/fixtures/state');
+
+/** How every release so far has named a workspace's folder. */
+const hashRoot = (root) => createHash('sha256').update(JSON.stringify(root)).digest('hex').slice(0, 16);
+
+/** Puts a recorded state folder and its project into a new user's home. Only paths and their hashes are changed. */
+async function restore(t, name) {
+  const text = readFileSync(join(fixtures, name, 'recording.json'), 'utf8');
+  const { origin } = JSON.parse(text);
+  const user = await newUser(t, { env: origin.commitDates });
+  const repository = user.repository(origin.committed);
+  repository.write(origin.edited);
+  const relocate = (stored) =>
+    stored.replaceAll(origin.home, user.home).replaceAll(hashRoot(origin.root), hashRoot(repository.path));
+  const state = join(fixtures, name, 'state');
+  for (const path of glob.sync('**', { cwd: state })) {
+    writeFiles(user.state, { [relocate(path)]: relocate(readFileSync(join(state, path), 'utf8')) });
+  }
+  const cli = async (args, input) => (await repository.cli([...args, '--json'], { input })).json;
+  return { ...JSON.parse(relocate(text)), user, repository, cli };
+}
+
+/** A later release may add fields, and must keep those that the recording shows. */
+function assertKeeps(actual, recorded, path) {
+  if (typeof recorded !== 'object' || recorded === null) return assert.equal(actual, recorded, path);
+  if (Array.isArray(recorded)) assert.equal(actual.length, recorded.length, path);
+  for (const [key, value] of Object.entries(recorded)) assertKeeps(actual[key], value, `${path}.${key}`);
+}
+
+// The wording of a reason may change.
+const withoutReasons = ({ reasons: _reasons, ...job }) => job;
+
+for (const name of readdirSync(fixtures)) {
+  test(`${name}: jobs, verdicts, findings, runs and notes read as they did`, async (t) => {
+    const { shown, cli } = await restore(t, name);
+    assertKeeps(await cli(['list']), shown.list.map(withoutReasons), 'list');
+    assertKeeps(await cli(['evidence']), shown.evidence, 'evidence');
+    assertKeeps(await cli(['recall', 'tide', '--limit', '20']), shown.notes, 'notes');
+  });
+
+  test(`${name}: a waiting review ends in an approval, and a held job is sent`, async (t) => {
+    const { jobs, cli, repository } = await restore(t, name);
+    const ruling = '<FINDINGS>[{"id":"F1","status":"withdrawn"}]</FINDINGS>\n[APPROVED]';
+    const review = await cli(['answer', jobs.waitingReview], ruling);
+    assert.deepEqual([review.verdict, review.findings], ['approved', []], review.reasons?.join('\n'));
+
+    const paged = await cli(['fetch', jobs.pagedReview]);
+    assert.equal(paged.verdict, 'inconclusive');
+    assert.deepEqual(
+      paged.reasonDetails.map(({ code }) => code),
+      ['change-unseen'],
+    );
+
+    await cli(['replay', jobs.held, '--via', 'manual']);
+    assert.equal((await cli(['answer', jobs.held], 'Nearly.')).text, 'Nearly.');
+
+    repository.write({ 'src/more.js': 'export const more = 1;\n' });
+    const [message] = (await cli(['--review', '--dry-run'])).messages;
+    assert.match(message, new RegExp(`dismissed[^]*"id":"${jobs.dismissed}"`));
+  });
+}
