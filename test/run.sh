@@ -23,9 +23,9 @@ fi
 
 if [ $# -eq 0 ]; then
   npm run --silent check
-  if has shellcheck; then shellcheck ./*.sh scripts/*.sh test/run.sh .ci/run; fi
+  if has shellcheck; then shellcheck ./*.sh scripts/*.sh test/*.sh test/integration/*/setup.sh .ci/run; fi
   # shellcheck disable=SC2046 # Test files have no spaces in their names.
-  set -- $(find test -name node_modules -prune -o -name '*.test.js' -print | sort)
+  set -- $(find test \( -name node_modules -o -name integration -o -name fixtures \) -prune -o -name '*.test.js' -print | sort)
 fi
 
 if [ -t 1 ]; then reporter=spec; else reporter=tap; fi

@@ -1,0 +1,39 @@
+export const checkKinds = ['test', 'build', 'lint'] as const;
+
+/** `build` includes type checks. */
+export type CheckKind = (typeof checkKinds)[number];
+
+/** A command that the project itself holds its code to. */
+export type Check = {
+  /** A shell line, as a user would type it in `folder`. */
+  command: string;
+  /** Relative to the root, with forward slashes; '' for the root itself. */
+  folder: string;
+  kind: CheckKind;
+  /** The manifest that it was found in, relative to the root, or `settings`. */
+  from: string;
+  /** The lines that the command runs in turn, where its manifest says: for `npm test`, that script. */
+  runs?: string[];
+  /** It is in `requiredCommands`, so every change to code needs a pass of it. */
+  required?: true;
+};
+
+/** A check whose manifest says something else now than at the base. */
+export type AlteredCheck = {
+  check: Check;
+  /** The manifest or the runner's own settings file, relative to the root. */
+  file: string;
+  before: string;
+  /** Absent if the change removes the check. */
+  after?: string;
+};
+
+export type ProjectChecks = {
+  /** Those of the base, joined by those that the change adds, and corrected by the settings. */
+  checks: Check[];
+  /** Those that were found, and that the settings remove. */
+  removed: Check[];
+  altered: AlteredCheck[];
+  /** The folder of every package, with or without a check. */
+  packages: string[];
+};

@@ -1,0 +1,32 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { readIfPresent } from '../core/files.ts';
+import { listAncestors, realPath } from './paths.ts';
+
+/**
+ * The path under which a root's rules, checks, findings and notes are filed, so that all worktrees of a repository
+ * share them. For a linked worktree it is the same folder in the main worktree, and otherwise the root itself.
+ * Hooks call this, so it reads git's files instead of starting git.
+ */
+export function toRepositoryRoot(root: string): string {
+  for (const top of listAncestors(root)) {
+    const stats = statSync(join(top, '.git'), { throwIfNoEntry: false });
+    if (!stats) continue;
+    const common = stats.isFile() ? findCommonFolder(top) : undefined;
+    if (common === undefined) return root;
+    // A bare repository has no main worktree, so its own folder stands for one.
+    return join(basename(common) === '.git' ? dirname(common) : common, relative(top, root));
+  }
+  return root;
+}
+
+/** The git folder that a linked worktree shares. A submodule has a `.git` file too, but no `commondir`. */
+function findCommonFolder(top: string): string | undefined {
+  const pointer = /^gitdir: (.+?)\r?$/m.exec(readFileSync(join(top, '.git'), 'utf8'))?.[1];
+  if (pointer === undefined) return undefined;
+  const own = resolve(top, pointer);
+  const [common, registered] = ['commondir', 'gitdir'].map((name) => readIfPresent(join(own, name))?.trim());
+  if (!common || !registered) return undefined;
+  // Any folder can hold a `.git` file. Only one that the repository names in turn may share its permissions.
+  return realPath(dirname(resolve(own, registered))) === top ? realPath(resolve(own, common)) : undefined;
+}

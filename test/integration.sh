@@ -1,0 +1,22 @@
+#!/bin/sh
+# Runs the tests that need other toolchains or servers. With names as arguments, runs only those suites.
+# A suite is a folder of test/integration/. Its setup.sh installs what it needs, under $TEST_TOOLS where it can.
+set -eu
+cd "$(dirname "$0")/.."
+
+TEST_TOOLS=${TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dualbrain-tests}
+export TEST_TOOLS
+mkdir -p "$TEST_TOOLS"
+
+./scripts/build.sh
+# shellcheck disable=SC2046 # Suites have no spaces in their names.
+[ $# -gt 0 ] || set -- $(ls test/integration)
+
+if [ -t 1 ]; then reporter=spec; else reporter=tap; fi
+failed=
+for suite in "$@"; do
+  { sh "test/integration/$suite/setup.sh" >&2 &&
+    node --import tsx --test --test-concurrency=2 --test-reporter="$reporter" "test/integration/$suite"/*.test.js; } ||
+    failed="$failed $suite"
+done
+[ -z "$failed" ] || { echo "These suites failed:$failed" >&2 && exit 1; }
