@@ -5,7 +5,7 @@ import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record
 import { isCollectable } from '../jobs/start.ts';
 import type { Note } from './note.ts';
 import type { JobCursor } from './store.ts';
-import { redactAndClip } from './words.ts';
+import { redactAndClip } from './note-text.ts';
 
 /** Notes of a workspace's consults that have finished since the cursor, and the cursor after them. */
 export async function noteNewConsults(

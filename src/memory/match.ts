@@ -2,7 +2,7 @@ import { byteLength } from '../core/text.ts';
 import { loadIndex, searchIndex, type Hit, type StoredIndex } from './note-index.ts';
 import type { Note } from './note.ts';
 import { choosePassage } from './passage.ts';
-import { extractKeyTerms, extractTerms, weighTerm, withoutEmptyPairs } from './terms.ts';
+import { extractKeyTerms, extractTerms, weighTerm, removeEmptyWords } from './terms.ts';
 
 export type IndexedNotes = { notes: Note[]; index: StoredIndex };
 
@@ -11,18 +11,20 @@ const CANDIDATES = 6;
 const MOST_MATCHES = 3;
 const PASSAGE_BYTES = 500;
 
-// In weights, where one word that is particular to its subject counts 1. See docs/memory.md.
+// A word weighs 1, an everyday word such as "fix" 0.25. A note's title and best passage must share with the prompt
+// LEAST_SHARED (so one word is never enough), GROWTH times the square root of the prompt's weight, and NEAR_BEST
+// of what the best note shares. These were set on the tuning half of test/fixtures/recall/.
 const LEAST_SHARED = 1.6;
 const GROWTH = 0.8;
 const NEAR_BEST = 0.75;
 
 // A word keeps its whole weight up to this many conversations, plus this share of the notes.
-const FEW_USERS = 4;
+const FEW_CONVERSATIONS = 4;
 const FEW_SHARE = 1 / 25;
 
 /** What a prompt is about, or nothing if it says too little for any note to match it clearly. */
 export function extractSubject(prompt: string): string[] | undefined {
-  const terms = extractKeyTerms(withoutEmptyPairs(prompt.slice(0, PROMPT_LENGTH)));
+  const terms = extractKeyTerms(removeEmptyWords(prompt.slice(0, PROMPT_LENGTH)));
   return sum(terms, weighTerm) >= LEAST_SHARED ? terms : undefined;
 }
 
@@ -49,15 +51,18 @@ export function findClearMatches(
     .map(({ hit }) => hit);
 }
 
-/** A word that many of a workspace's conversations use says little there. One that dwells on it counts once. */
+/**
+ * A word that many of a workspace's conversations use says little there, so it weighs less. Conversations are counted,
+ * not notes, or one long conversation would make its own subject look common.
+ */
 function makeWeigher(hits: Hit[], noteCount: number): (term: string) => number {
-  const users = new Map<string, Set<string>>();
+  const conversationsByTerm = new Map<string, Set<string>>();
   for (const { note, terms } of hits) {
     for (const term of terms)
-      users.set(term, (users.get(term) ?? new Set()).add(note.conversationId ?? note.id));
+      conversationsByTerm.set(term, (conversationsByTerm.get(term) ?? new Set()).add(note.conversationId ?? note.id));
   }
-  const few = FEW_USERS + noteCount * FEW_SHARE;
-  return (term) => weighTerm(term) * Math.min(1, Math.sqrt(few / (users.get(term)?.size ?? 1)));
+  const few = FEW_CONVERSATIONS + noteCount * FEW_SHARE;
+  return (term) => weighTerm(term) * Math.min(1, Math.sqrt(few / (conversationsByTerm.get(term)?.size ?? 1)));
 }
 
 function findTermsInOnePassage({ note, terms }: Hit): string[] {

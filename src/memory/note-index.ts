@@ -16,12 +16,12 @@ const options: Options<IndexEntry> = {
   searchOptions: { boost: { title: 2 }, tokenize: (term) => [term], processTerm: (term) => term },
 };
 
-/** Indexes notes under the terms that `file` gives for each of theirs. */
+/** Indexes notes under the terms that `toIndexTerms` gives for each of theirs. */
 export function indexNotes(
   notes: Note[],
-  file: (term: string) => string | string[] | false,
+  toIndexTerms: (term: string) => string | string[] | false,
 ): MiniSearch<IndexEntry> {
-  const index = new MiniSearch<IndexEntry>({ ...options, processTerm: file });
+  const index = new MiniSearch<IndexEntry>({ ...options, processTerm: toIndexTerms });
   index.addAll(notes.map(({ title, text }, id) => ({ id, title, text })));
   return index;
 }

@@ -10,7 +10,7 @@ const recalledFile = defineStateFile(v.object({ prompts: stringList, notes: stri
 
 const REMEMBERED = 200;
 
-/** The notes that a prompt clearly concerns, quoted, the first time that this conversation hears it. */
+/** The notes that a prompt clearly concerns, quoted, the first time that this conversation is given it. */
 export async function recallFor(conversation: Conversation, prompt: string | undefined): Promise<string[]> {
   if (!prompt) return [];
   const path = conversationPath(conversation.id, 'recalled.json');

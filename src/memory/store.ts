@@ -42,7 +42,7 @@ export function writeMemory(root: string, memory: Memory): void {
   notesFile.write(memoryPath(root, 'notes'), memory);
 }
 
-/** Transcripts and jobs outlive their notes, so what began before this time is never taken in. */
+/** Transcripts and jobs outlive their notes, and would bring forgotten notes back. What began before this time is never noted. */
 export const readMemoryStart = (root: string): number => sinceFile.read(memoryPath(root, 'since'))?.at ?? 0;
 
 export const ignoreEarlierHistory = (root: string): void =>

@@ -33,14 +33,14 @@ export function summariseIdleConversations(
   return summarised;
 }
 
-/** A line for each turn: its request, then the heart of its answer. */
+/** A line for each turn: its request, then the part of its answer that concerns the request. */
 function makeDigest(conversationId: string, at: number, parts: Note[]): Note {
   const lines = parts.flatMap(({ kind, title, text }) =>
     kind === 'digest'
       ? text.split('\n')
       : clip(title.replaceAll(ARROW, ' '), REQUEST_BYTES) + ARROW + excerpt(text, Infinity),
   );
-  const text = fit(keepMostInformative([...new Set(lines)])).join('\n');
+  const text = fitLines(keepMostInformative([...new Set(lines)])).join('\n');
   return {
     id: makeDigestId(conversationId),
     kind: 'digest',
@@ -62,7 +62,7 @@ function keepMostInformative(lines: string[]): string[] {
 }
 
 /** Short lines stay whole, and the long ones share the rest of the room. */
-function fit(lines: string[]): string[] {
+function fitLines(lines: string[]): string[] {
   const fitted = new Map<string, string>();
   let room = DIGEST_BYTES;
   for (const line of lines.toSorted((a, b) => byteLength(a) - byteLength(b))) {

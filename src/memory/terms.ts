@@ -55,8 +55,8 @@ const everyday = new Set(extractTerms(EVERYDAY_WORDS));
 
 const UNSPACED_EMPTY = new RegExp([...empty].filter((term) => UNSPACED.test(term)).join('|'), 'g');
 
-/** Without spaces, a word that says nothing would still pair up with its neighbours, and seem to say something. */
-export const withoutEmptyPairs = (text: string): string => text.replace(UNSPACED_EMPTY, ' ');
+/** Unspaced scripts are indexed by pairs of characters, so a filler word would form meaningful-looking pairs with its neighbours. */
+export const removeEmptyWords = (text: string): string => text.replace(UNSPACED_EMPTY, ' ');
 
 /** How much a term says of a text's subject, from 0 to 1, whatever the workspace. */
 export function weighTerm(term: string): number {

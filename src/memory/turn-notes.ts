@@ -5,7 +5,7 @@ import { digest } from '../core/digest.ts';
 import { defineStateFile, stringList } from '../core/state-file.ts';
 import { readTurns } from '../hosts/registry.ts';
 import type { Note } from './note.ts';
-import { redactAndClip } from './words.ts';
+import { redactAndClip } from './note-text.ts';
 
 const notedFile = defineStateFile(v.object({ turns: stringList }));
 
@@ -14,20 +14,23 @@ export type NewTurns = {
   /** Whether a note is of a turn that the user has since undone. */
   isUndone: (note: Note) => boolean;
   /** To be called once the notes are saved. */
-  markTaken: () => void;
+  markNoted: () => void;
 };
 
-/** Each answered turn is taken once, so one that was folded or dropped stays so. A new answer is news. */
+/**
+ * Notes of the answered turns that have none yet. The transcript outlives its notes, so the turns already noted are
+ * recorded, or a note that was summarised or dropped would come back. A turn whose answer changed is noted again.
+ */
 export function noteNewTurns(conversation: Conversation): NewTurns {
   const path = conversationPath(conversation.id, 'noted.json');
-  const taken = new Set(notedFile.peek(path)?.turns);
+  const noted = new Set(notedFile.peek(path)?.turns);
   const turns = readTurns(conversation).map((turn) => ({
     ...turn,
     id: digest([conversation.id, turn.key]).slice(0, 10),
     version: digest([turn.key, turn.answer]),
   }));
-  const fresh = turns.filter(({ answer, version }) => answer !== '' && !taken.has(version));
-  const standing = new Set(turns.map(({ id }) => id));
+  const fresh = turns.filter(({ answer, version }) => answer !== '' && !noted.has(version));
+  const currentIds = new Set(turns.map(({ id }) => id));
   // A compacted transcript has lost its first turns, which were not undone.
   const firstAt = turns[0]?.startedAt ?? Infinity;
   return {
@@ -39,10 +42,10 @@ export function noteNewTurns(conversation: Conversation): NewTurns {
       ...redactAndClip(request, answer),
     })),
     isUndone: ({ id, kind, at, conversationId }) =>
-      kind === 'turn' && conversationId === conversation.id && at >= firstAt && !standing.has(id),
-    markTaken() {
+      kind === 'turn' && conversationId === conversation.id && at >= firstAt && !currentIds.has(id),
+    markNoted() {
       if (fresh.length > 0)
-        notedFile.write(path, { turns: [...taken, ...fresh.map(({ version }) => version)] });
+        notedFile.write(path, { turns: [...noted, ...fresh.map(({ version }) => version)] });
     },
   };
 }

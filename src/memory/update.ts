@@ -13,15 +13,15 @@ import { noteNewTurns } from './turn-notes.ts';
 const IDLE_MS = 30 * 60_000;
 
 type UpdateOptions = {
-  /** Take in this conversation's turns too. */
+  /** Note this conversation's turns too. */
   conversation?: Conversation;
-  /** Fold every conversation, idle or not. */
+  /** Summarise every conversation, idle or not. */
   summariseAll?: boolean;
 };
 
 /**
- * Takes in a workspace's finished consults, folds its idle conversations, and returns its notes. Whoever
- * comes by next does the folding, so nothing has to stay running.
+ * Notes a workspace's finished consults, summarises its idle conversations, and returns its notes. No process
+ * waits for a conversation to become idle: the next capture or search finds that it has.
  */
 export function updateMemory(
   root: string,
@@ -43,15 +43,15 @@ export function updateMemory(
         .filter((note) => !turns?.isUndone(note))
         .map((note) => [note.id, note]),
     );
-    const notes = oldestFirst(
-      summariseIdleConversations(oldestFirst([...byId.values()]), summariseAll ? () => true : isIdle),
+    const notes = sortOldestFirst(
+      summariseIdleConversations(sortOldestFirst([...byId.values()]), summariseAll ? () => true : isIdle),
     ).slice(-settings.memoryNotes);
-    const unchanged =
+    const isUnchanged =
       notes.length === before.notes.length &&
       notes.every((note, position) => note === before.notes[position]) &&
       JSON.stringify(consults.cursor) === JSON.stringify(before.jobs);
-    if (!unchanged) writeMemory(root, { notes, jobs: consults.cursor });
-    turns?.markTaken();
+    if (!isUnchanged) writeMemory(root, { notes, jobs: consults.cursor });
+    turns?.markNoted();
     return notes;
   });
 }
@@ -66,7 +66,7 @@ export async function noteConversation(
   return root;
 }
 
-const oldestFirst = (notes: Note[]): Note[] => notes.toSorted((a, b) => a.at - b.at);
+const sortOldestFirst = (notes: Note[]): Note[] => notes.toSorted((a, b) => a.at - b.at);
 
 function isIdle(conversationId: string, lastTurnAt: number): boolean {
   const conversation = findConversation(conversationId);

@@ -64,14 +64,14 @@ test('no note can close its fence, write a tag, start a line or outgrow the mess
   );
 });
 
-test('a digest stays short however often it is folded again, and ends with the last turn', () => {
+test('a digest stays short however often it is summarised again, and ends with the last turn', () => {
   fc.assert(
     fc.property(
       fc.array(fc.array(text, { minLength: 1, maxLength: 9 }), { minLength: 1, maxLength: 3 }),
-      (sittings) => {
+      (batches) => {
         let notes = [];
         let count = 0;
-        for (const answers of sittings) {
+        for (const answers of batches) {
           notes = summariseIdleConversations(
             [...notes, ...answers.map((answer) => turn(`Request ${++count}`, answer, count))],
             () => true,
@@ -86,7 +86,7 @@ test('a digest stays short however often it is folded again, and ends with the l
   );
 });
 
-test('a long answer is folded to the sentences that answer its request', () => {
+test('a long answer is shortened to the sentences that answer its request', () => {
   const answer = `${'I looked around for a while. '.repeat(150)}The barometer drifts with heat. ${'That is all. '.repeat(50)}`;
   const [digest] = summariseIdleConversations([turn('Why does the barometer drift?', answer)], () => true);
   assert.match(digest.text, /The barometer drifts with heat\./);
@@ -107,7 +107,7 @@ test('the polite words of a Chinese prompt do not drown its subject', () => {
   assert.deepEqual(mistakesOn({ notes, related, unrelated: [] }).misses, []);
 });
 
-test('recall finds most related notes in the labelled set, and seldom speaks out of turn', () => {
+test('recall finds most related notes in the labelled set, and few unrelated ones', () => {
   for (const set of ['tuning', 'held-out'].map(labelledSet)) {
     const { misses, falseAlarms } = mistakesOn(set);
     assert.ok(misses.length <= set.related.length * 0.25, misses.join('\n'));

@@ -111,7 +111,7 @@ test('a consult from the command line is kept with its question, verdict and fin
   assert.deepEqual(await search(repository, 'divisor'), []);
 });
 
-test('turns are folded into one digest after 30 idle minutes, or on flush', async () => {
+test('turns are summarised into one digest after 30 idle minutes, or on flush', async () => {
   const { repository, agent, newAgent } = project();
   await turn(agent, REQUEST, PLAN);
   await turn(agent, 'Which harbour comes first?', 'Brest.');
@@ -133,7 +133,7 @@ test('turns are folded into one digest after 30 idle minutes, or on flush', asyn
   );
 });
 
-test('forget sticks, even for a turn that was never captured, and mends a damaged memory', async () => {
+test('forget sticks, even for a turn that was never captured, and repairs a damaged memory', async () => {
   const { repository, agent, newAgent } = project();
   const before = memoryFiles();
   await turn(agent, REQUEST, PLAN);
