@@ -11,7 +11,9 @@ import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printFailure, printJson } from '../terminal/print.ts';
 
 export const flush = new Command('flush')
-  .description('restart dead workers, send held jobs, capture every transcript, and summarise turns into digests')
+  .description(
+    'restart dead workers, send held jobs, capture every transcript, and summarise turns into digests',
+  )
   .addOption(jsonOption())
   .action(async ({ json }: CommonOptions) => {
     const settings = loadSettings();

@@ -3,26 +3,25 @@ import { readResult } from '../api/result.ts';
 import { consultInput } from '../consult/input.ts';
 import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/start.ts';
+import { toRepositoryRoot } from '../workspace/repository.ts';
 import type { Note } from './note.ts';
-import type { JobCursor } from './store.ts';
+import { readMemoryStart, type JobCursor } from './store.ts';
 import { redactAndClip } from './note-text.ts';
 
-/** Notes of a workspace's consults that have finished since the cursor, and the cursor after them. */
+/** Notes of a repository's consults that have finished since the cursor, and the cursor after them. */
 export async function noteNewConsults(
-  root: string,
+  repository: string,
   cursor: JobCursor,
-  since: number,
 ): Promise<{ notes: Note[]; cursor: JobCursor }> {
-  const ids = listJobIds().filter(
-    (id) => parseCreationTime(id) >= since && (id > cursor.after || cursor.waiting.includes(id)),
-  );
+  const ids = listJobIds().filter((id) => id > cursor.after || cursor.waiting.includes(id));
   const notes: Note[] = [];
   const next: JobCursor = { after: cursor.after, waiting: [] };
   for (const id of ids) {
     const job = peekJob(id);
     if (!job) continue;
     if (id > next.after) next.after = id;
-    if (job.kind !== 'consult' || job.root !== root) continue;
+    if (job.kind !== 'consult' || !job.root || toRepositoryRoot(job.root) !== repository) continue;
+    if (parseCreationTime(id) < readMemoryStart(job.root)) continue;
     if (job.status === 'done') notes.push(await toNote(job));
     else if (job.status === 'in_progress' || job.status === 'held' || isCollectable(job))
       next.waiting.push(id);

@@ -5,7 +5,10 @@ import { workspaceStatePath } from '../workspace/roots.ts';
 import type { StoredIndex } from './note-index.ts';
 import { noteShape } from './note.ts';
 
-/** `notes` holds them all; `recent` the newest with their index; `since` the time before which none is taken. */
+/**
+ * `notes` holds them all; `recent` the newest with their index; `since` the time before which nothing is noted.
+ * Worktrees share their notes, so `root` is a result of `toRepositoryRoot`, except to read the first release's files.
+ */
 export const memoryPath = (root: string, file: 'notes' | 'recent' | 'since'): string =>
   workspaceStatePath(root, 'memory', `${file}.json`);
 

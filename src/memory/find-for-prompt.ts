@@ -1,4 +1,5 @@
 import type { Conversation } from '../conversations/conversation.ts';
+import { toRepositoryRoot } from '../workspace/repository.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
 import { memoryPath, recentFile } from './files.ts';
 import { extractSubject, findClearMatches } from './match.ts';
@@ -17,7 +18,11 @@ export async function findNotesForPrompt(
   const subject = extractSubject(prompt);
   if (!subject) return undefined;
   const [root] = await listConversationRoots(conversation, ceiling);
-  const recent = root && recentFile.peek(memoryPath(root, 'recent'));
+  if (!root) return undefined;
+  // A linked worktree has notes of its own only until the first update after an upgrade merges them.
+  const recent = [...new Set([root, toRepositoryRoot(root)])]
+    .map((folder) => recentFile.peek(memoryPath(folder, 'recent')))
+    .find(Boolean);
   if (!recent) return undefined;
   // Notes already shown still compete, so that a second prompt on one subject does not bring the runners-up.
   const hits = findClearMatches(recent, subject, (note) => note.conversationId !== conversation.id).filter(

@@ -59,7 +59,10 @@ function makeWeigher(hits: Hit[], noteCount: number): (term: string) => number {
   const conversationsByTerm = new Map<string, Set<string>>();
   for (const { note, terms } of hits) {
     for (const term of terms)
-      conversationsByTerm.set(term, (conversationsByTerm.get(term) ?? new Set()).add(note.conversationId ?? note.id));
+      conversationsByTerm.set(
+        term,
+        (conversationsByTerm.get(term) ?? new Set()).add(note.conversationId ?? note.id),
+      );
   }
   const few = FEW_CONVERSATIONS + noteCount * FEW_SHARE;
   return (term) => weighTerm(term) * Math.min(1, Math.sqrt(few / (conversationsByTerm.get(term)?.size ?? 1)));

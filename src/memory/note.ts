@@ -21,3 +21,5 @@ export type Note = v.InferInput<typeof noteShape>;
 export function formatDay({ at }: Note): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
+
+export const sortOldestFirst = (notes: Note[]): Note[] => notes.toSorted((a, b) => a.at - b.at);

@@ -3,10 +3,18 @@ import type { Conversation } from '../conversations/conversation.ts';
 import { findConversation } from '../conversations/store.ts';
 import type { Settings } from '../core/settings.ts';
 import { listTranscriptFiles } from '../hosts/registry.ts';
+import { toRepositoryRoot } from '../workspace/repository.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
 import { noteNewConsults } from './consult-notes.ts';
-import type { Note } from './note.ts';
-import { ignoreEarlierHistory, readMemory, readMemoryStart, withMemoryLock, writeMemory } from './store.ts';
+import { sortOldestFirst, type Note } from './note.ts';
+import {
+  ignoreEarlierHistory,
+  mergeWorktreeNotes,
+  readMemory,
+  readMemoryStart,
+  withMemoryLock,
+  writeMemory,
+} from './store.ts';
 import { summariseIdleConversations } from './summarise.ts';
 import { noteNewTurns } from './turn-notes.ts';
 
@@ -20,7 +28,7 @@ type UpdateOptions = {
 };
 
 /**
- * Notes a workspace's finished consults, summarises its idle conversations, and returns its notes. No process
+ * Notes a repository's finished consults, summarises its idle conversations, and returns its notes. No process
  * waits for a conversation to become idle: the next capture or search finds that it has.
  */
 export function updateMemory(
@@ -28,16 +36,18 @@ export function updateMemory(
   settings: Settings,
   { conversation, summariseAll }: UpdateOptions = {},
 ): Promise<Note[]> {
-  return withMemoryLock(root, async () => {
+  const repository = toRepositoryRoot(root);
+  return withMemoryLock(repository, async () => {
     if (!settings.memory) {
       // What is said while memory is off stays out when it is turned on again.
-      ignoreEarlierHistory(root);
+      ignoreEarlierHistory(repository);
       return [];
     }
     const since = readMemoryStart(root);
-    const before = readMemory(root);
+    mergeWorktreeNotes(repository);
+    const before = readMemory(repository);
     const turns = conversation && noteNewTurns(conversation);
-    const consults = await noteNewConsults(root, before.jobs, since);
+    const consults = await noteNewConsults(repository, before.jobs);
     const byId = new Map(
       [...before.notes, ...(turns?.notes ?? []).filter(({ at }) => at >= since), ...consults.notes]
         .filter((note) => !turns?.isUndone(note))
@@ -50,7 +60,7 @@ export function updateMemory(
       notes.length === before.notes.length &&
       notes.every((note, position) => note === before.notes[position]) &&
       JSON.stringify(consults.cursor) === JSON.stringify(before.jobs);
-    if (!isUnchanged) writeMemory(root, { notes, jobs: consults.cursor });
+    if (!isUnchanged) writeMemory(repository, { notes, jobs: consults.cursor });
     turns?.markNoted();
     return notes;
   });
@@ -65,8 +75,6 @@ export async function noteConversation(
   if (root) await updateMemory(root, settings, { conversation });
   return root;
 }
-
-const sortOldestFirst = (notes: Note[]): Note[] => notes.toSorted((a, b) => a.at - b.at);
 
 function isIdle(conversationId: string, lastTurnAt: number): boolean {
   const conversation = findConversation(conversationId);

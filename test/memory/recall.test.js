@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
+import { digest as hash } from '../../src/core/digest.ts';
 import { sharedFixture } from '../hooks/fixture.js';
 import { fakeToken } from '../support/tidepool.js';
+import { writeFiles } from '../support/user.js';
 
 const { user, host, project, configure, captured, turn, answer } = await sharedFixture();
 
@@ -175,4 +177,46 @@ test('memory keeps only the newest notes, and nothing from while it was off', as
     (await search(repository, 'harbour')).map(({ text }) => text),
     [PLAN],
   );
+});
+
+function addWorktree(repository, name) {
+  const path = `${repository.path}-${name}`;
+  repository.git('worktree', 'add', '-qb', name, path);
+  return { path, cli: (args, options) => user.cli(args, { cwd: path, ...options }) };
+}
+
+test('all worktrees of a repository share its notes, and forget them together', async () => {
+  const { repository, agent } = project();
+  const worktree = addWorktree(repository, 'cache');
+  await turn(host.conversation([worktree.path]), REQUEST, PLAN);
+  assert.match(await agent.userSays(RELATED), /SQLite/);
+  const { jobId } = (await worktree.cli(['Which harbour first?', '--timeout', '0', '--json'])).json;
+  await answer(worktree, jobId, 'Brest.');
+  assert.deepEqual((await kinds(repository, 'harbour')).sort(), ['consult', 'turn']);
+
+  const later = addWorktree(repository, 'later');
+  assert.match(await host.conversation([later.path]).userSays(RELATED), /SQLite/);
+  assert.equal((await later.cli(['forget', '--json'])).json.forgotten, 2);
+  assert.deepEqual(await search(worktree, 'harbour'), []);
+});
+
+test('notes that the first release kept under a linked worktree are merged in, once', async () => {
+  const { repository, agent } = project();
+  const storeAsReleased = ({ path }, id) => {
+    const notes = [{ id, kind: 'digest', at: 1, conversationId: id, title: 'Harbour', text: id }];
+    const file = JSON.stringify({ format: 1, notes, jobs: { after: '', waiting: [] } });
+    writeFiles(user.state, { [`workspaces/${hash(path)}/memory/notes.json`]: file });
+  };
+  const [first, second] = ['first', 'second'].map((name) => addWorktree(repository, name));
+  await turn(agent, REQUEST, PLAN);
+  storeAsReleased(first, 'Brest');
+  storeAsReleased(second, 'Cork');
+  for (const place of [repository, first]) {
+    const texts = (await search(place, 'harbour')).map(({ text }) => text);
+    assert.deepEqual(texts.sort(), ['Brest', 'Cork', PLAN]);
+  }
+
+  storeAsReleased(second, 'Unmerged');
+  assert.equal((await first.cli(['forget', '--json'])).json.forgotten, 4);
+  assert.deepEqual(await search(second, 'harbour'), []);
 });
