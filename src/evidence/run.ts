@@ -34,6 +34,8 @@ const locationShape = v.object({
   folders: stringList,
   /** It ran outside the workspace, so it is never current. */
   outside: v.boolean(),
+  /** Where each command of its line worked, less `cd` and the like; null where that is outside or not known. */
+  stepFolders: v.optional(v.array(v.nullable(v.string()))),
 });
 
 /** Where a command did its work. */
@@ -53,6 +55,12 @@ export const runShape = v.object({
   /** `reported` was typed by the agent, so it is no proof. */
   source: v.picklist(['transcript', 'run', 'reported']),
   conversationId: optionalString,
+  /** The recorded line may not be all of what ran, because it was cut or the host rewrote it. */
+  uncertain: v.optional(v.boolean()),
+  /** The variables that it inherited and that filter tests, each as `NAME=value`. */
+  inherited: v.optional(stringList),
+  /** The check that dualbrain ran it as. */
+  check: v.optional(v.object({ command: v.string(), folder: v.string() })),
   /** Equal for runs known to have run on the same content; absent where that content is not known. */
   tree: optionalString,
   /** The files that a test run wrote itself, such as a `junit.xml`, relative to the root. */
@@ -67,4 +75,6 @@ export type Evidence = Run & {
   current: boolean;
   /** Why it is not current, as a clause: "src/a.ts changed". */
   staleBecause?: string;
+  /** It is not current, but no code has changed, so it still counts for a verdict. */
+  onlyDocumentationChanged?: true;
 };

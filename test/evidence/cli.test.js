@@ -38,6 +38,7 @@ test('a cancelled turn is picked up, once, by captures that run at the same time
     folder: '',
     folders: [''],
     outside: false,
+    stepFolders: [''],
     wrote: [],
     current: true,
   });

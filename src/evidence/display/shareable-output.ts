@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Policy } from '../../workspace/policy/policy.ts';
-import { buildsOrLints, printsData } from '../shell/kinds.ts';
+import { findKind, printsData } from '../shell/kinds.ts';
 import { parseStages } from '../shell/stages.ts';
 import { LONGEST_COMMAND } from '../interpret/interpret-command.ts';
 import type { Run } from '../run.ts';
@@ -11,7 +11,7 @@ import type { Run } from '../run.ts';
  */
 export function getShareableOutput(policy: Policy, run: Run): string | undefined {
   const stages = parseStages(run.command);
-  const wanted = run.outcome !== null || Boolean(run.exitCode) || stages.some(buildsOrLints);
+  const wanted = run.outcome !== null || Boolean(run.exitCode) || stages.some(findKind);
   const legible =
     stages.length > 0 &&
     run.command.length < LONGEST_COMMAND / 2 &&

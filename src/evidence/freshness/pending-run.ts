@@ -1,3 +1,4 @@
+import type { TreeSnapshot } from '../../workspace/tree/tree.ts';
 import type { Run } from '../run.ts';
 
 /** Something that the agent did, with bounds on when. Paths are relative to the root. */
@@ -18,6 +19,8 @@ export type PendingRun = {
   /** It started between `run.startedAt` and this: a transcript gives only the second. */
   startedBy: number;
   endedBy: number;
+  /** The tree just before it started, where dualbrain started it. */
+  before?: TreeSnapshot;
   /** The parts of its line that are not tests, and may have changed files. */
   nonTestText: string;
   /** What the same agent did before and after it, in order. */

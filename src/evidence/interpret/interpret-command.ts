@@ -2,7 +2,7 @@ import type { Settings } from '../../core/settings.ts';
 import { excerpt, KIB } from '../../core/text.ts';
 import { redact } from '../../egress/redactor.ts';
 import { isInert } from '../shell/kinds.ts';
-import { locateRun } from './location.ts';
+import { locateRun, locateStage } from './location.ts';
 import { findTestStages } from '../shell/scripts.ts';
 import { parseStages, type Stage } from '../shell/stages.ts';
 import type { PendingRun } from '../freshness/pending-run.ts';
@@ -13,10 +13,19 @@ import type { Run } from '../run.ts';
 /** A command as its witness saw it, not yet redacted. */
 export type RawCommand = Pick<
   Run,
-  'id' | 'command' | 'cwd' | 'startedAt' | 'status' | 'exitCode' | 'output' | 'source' | 'conversationId'
-> & {
-  uncertain?: boolean;
-};
+  | 'id'
+  | 'command'
+  | 'cwd'
+  | 'startedAt'
+  | 'status'
+  | 'exitCode'
+  | 'output'
+  | 'source'
+  | 'conversationId'
+  | 'uncertain'
+  | 'inherited'
+  | 'check'
+>;
 
 export const LONGEST_COMMAND = 4 * KIB;
 const LONGEST_NAME = 300;
@@ -55,6 +64,10 @@ export function interpretCommand(
     ...judgement,
     ...place,
     command,
+    stepFolders: stages.filter((stage) => !isInert(stage)).map((stage) => locateStage(stage, raw.cwd, root)),
+    ...((uncertain || raw.command.length > LONGEST_COMMAND) && { uncertain: true }),
+    ...(raw.inherited && { inherited: raw.inherited.map((variable) => redact(variable)) }),
+    ...(raw.check && { check: { ...raw.check, command } }),
     identity: ['', raw.command].includes(place.identity)
       ? command
       : keepEnds(redact(place.identity), LONGEST_COMMAND),

@@ -4,30 +4,16 @@ import { isInside, toRelativeName, realPath } from '../../workspace/paths.ts';
 import type { RunLocation } from '../run.ts';
 import { findPackage, findEnclosingPackage, findTestedFolder } from './packages.ts';
 import { moveTo, type Stage } from '../shell/stages.ts';
+import { listChosenPackages, listMoves } from '../shell/folder-options.ts';
 import { asLine } from '../shell/launchers.ts';
 
-/** The options that move a program elsewhere, and those that choose a package by name or path. */
-const MOVES: [RegExp, RegExp][] = [
-  [/^(npm|pnpm|yarn|bun|g?make|go|ninja)$/, /^(--prefix|-C|--cwd|--dir|--directory)$/],
-  [/^(vitest|jest)$/, /^(--root|--dir|--rootDir)$/],
-  [/^gradlew?$/, /^(-p|--project-dir)$/],
-  [/^(uv|poetry)$/, /^--directory$/],
-];
-const CHOOSES: [RegExp, RegExp][] = [
-  [/^npm$/, /^(-w|--workspace)$/],
-  [/^yarn$/, /^workspace$/],
-  [/^(pnpm|turbo|bun|lerna)$/, /^(--filter|-F|--scope)$/],
-  [/^nx$/, /^(-p|--projects)$/],
-  [/^cargo$/, /^(-p|--package|--manifest-path)$/],
-  [/^mvn[wd]?$/, /^(-pl|--projects|-f)$/],
-];
 const PLAIN_FLAG = /^(--?|-[vqsxi]+|-r\w+|--(no-.*|test|verbose|quiet|silent|run|runInBand|ci|coverage))$/;
 
 const mayTakeValue = (word: string): boolean => /^-[^=]*$/.test(word) && !PLAIN_FLAG.test(word);
 
 /** The real folder that a stage starts in, or nothing where that cannot be told on this machine. */
 export function resolveFolder(stage: Stage | undefined, cwd: string): string | undefined {
-  const moves = stage ? readOptionValues(stage, MOVES) : [];
+  const moves = stage ? listMoves(stage) : [];
   const typed = moves.reduce(moveTo, stage?.folder ?? '.');
   if (!isAbsolute(cwd) || /\$|%\w+%/.test(typed) || (/^[a-z]:/i.test(typed) && !isAbsolute(typed)))
     return undefined;
@@ -59,6 +45,14 @@ export function locateRun(
   };
 }
 
+/** The folder in which a stage did its work, relative to the root; null unless that is one known folder inside it. */
+export function locateStage(stage: Stage, cwd: string, root: string): string | null {
+  const start = resolveFolder(stage, cwd);
+  const [chosen, ...others] = listChosenPackages(stage);
+  const folder = start && chosen !== undefined ? findPackage(chosen, start, root) : start;
+  return folder && others.length === 0 && isInside(root, folder) ? toRelativeName(root, folder) : null;
+}
+
 function formatIdentity(stage: Stage, cwd: string, root: string): string {
   const start = resolveFolder({ ...stage, words: [], call: [] }, cwd) ?? moveTo(cwd, stage.folder);
   const folder = isAbsolute(start) && isInside(root, start) ? toRelativeName(root, start) : start;
@@ -67,9 +61,7 @@ function formatIdentity(stage: Stage, cwd: string, root: string): string {
 }
 
 function findTestedPackages(stage: Stage, start: string, root: string): (string | undefined)[] {
-  const chosen = stage.text.startsWith('bun test')
-    ? []
-    : readOptionValues(stage, CHOOSES).flatMap((list) => list.split(','));
+  const chosen = listChosenPackages(stage);
   const projects = /^(gradlew?|nx) /.test(stage.text)
     ? stage.call.flatMap((task) => /^:?(\w.*):\w+$/.exec(task)?.[1]?.replaceAll(':', '/') ?? [])
     : [];
@@ -96,20 +88,6 @@ function listPathArguments({ call: [program, ...args] }: Stage, start: string): 
     .map((arg) => resolve(start, arg.replace(/::.*|\/\.\.\.$|\/[^/]*\*.*/, '')))
     .filter((path) => existsSync(path))
     .map(realPath);
-}
-
-/** The values of a table's options, given to the program or else to its launcher. */
-function readOptionValues({ call, words }: Stage, table: [RegExp, RegExp][]): string[] {
-  const optionOf = ([program = '']: string[]): RegExp | undefined =>
-    table.find(([programs]) => programs.test(program))?.[1];
-  const line = optionOf(call) ? call : words;
-  const option = optionOf(line);
-  const args = line.slice(1);
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  return own.flatMap((arg, at) => {
-    const [name = '', value = own[at + 1]] = arg.split(/=(.*)/);
-    return option?.test(name) ? (value ?? []) : [];
-  });
 }
 
 function findCommonFolder([first = '', ...others]: string[]): string {

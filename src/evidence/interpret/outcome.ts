@@ -2,7 +2,7 @@ import { anotherMayHaveFailed, exitIsHidden } from '../shell/exit-code.ts';
 import { isInert, isTaskRunner, findNamedStages, printsData, runsTests } from '../shell/kinds.ts';
 import { scriptHidesExit, parseEchoedScripts, findTestStages } from '../shell/scripts.ts';
 import type { Stage } from '../shell/stages.ts';
-import { missesArgument, MISTYPED } from '../runners/mistyped.ts';
+import { couldNotStart, missesArgument } from '../runners/mistyped.ts';
 import { choosesByName, readRunnerOutput, findRunner, type RunnerOutput } from '../runners/runners.ts';
 import { asRunnersPrint } from '../runners/terminal-output.ts';
 import { BROKEN, MORE_MAY_BE_WRONG } from '../runners/failure-patterns.ts';
@@ -30,7 +30,6 @@ type RunFacts = CommandResult &
 type Decision = Pick<TestResult, 'outcome' | 'unknownBecause'>;
 
 const MOST_NAMES = 100;
-const NOT_FOUND_CODES = [126, 127, 9009];
 const BAILS = / (-x|--bail|--fail-?fast|-failfast|--maxfail|--exitfirst)\b|^cargo (?!.*--no-fail-fast)/;
 const LIKE_A_SUMMARY = /\d.*\b(pass|ok|total|example|runs)|\b(pass|ok|tests)\b.*\d/i;
 
@@ -80,9 +79,9 @@ function collectFacts(command: CommandResult, testCommands: string[]): RunFacts 
 }
 
 function wasMistyped({ silent, exitCode, hidden, byExitAlone, output, total, tested }: RunFacts): boolean {
-  if (silent && NOT_FOUND_CODES.includes(exitCode ?? 0)) return true;
+  if (silent && couldNotStart(exitCode, '')) return true;
   if (byExitAlone || (exitCode === 0 && !hidden)) return false;
-  if (silent && MISTYPED.test(output)) return true;
+  if (silent && couldNotStart(exitCode, output)) return true;
   // Some runners count a file that is not there as one failed test.
   const ranNothing = silent || (!total?.passed && total?.failed === 1);
   return ranNothing && tested.some(({ call }) => missesArgument(output, call.slice(1)));

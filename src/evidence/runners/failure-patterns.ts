@@ -17,3 +17,25 @@ export const MORE_MAY_BE_WRONG = anyOf(
   /stopping after \d+ failures|Interrupted: \d+ error|^Bail out!|^panic: |^ {2}\d+ did not run$/,
   /[Cc]overage.*(?:threshold|not reached)/,
 );
+
+/** A compiler or bundler gave up. This is read only where the exit code is hidden. */
+export const BUILD_ERROR = anyOf(
+  /\berror (?:TS|CS|MSB)\d+:|^error: could not compile|^(?:\[\w+\] )?BUILD FAIL|^Build FAILED/,
+  /^(?:Failed to compile|error during build:|> Build (?:failed|error occurred))|^g?make: \*\*\* /,
+);
+
+/** turbo or nx printed a stored log, and ran nothing. */
+export const REPLAYED_TASK = anyOf(
+  /cache hit(?: \(outputs already on disk\))?, (?:replaying|suppressing) (?:logs|output)|>>> FULL TURBO/,
+  /^ *Cached: +[1-9]\d* cached, /,
+  /\[(?:local cache|remote cache|existing outputs match the cache, left as is)\]|Nx read the output from the cache/,
+);
+
+export const REPLAYED_TESTS = /^> Task \S*:test (?:UP-TO-DATE|FROM-CACHE)$/m;
+
+/** Most runners give no sign of `it.only` beyond a count of skipped tests. These do. */
+export const FOCUSED = anyOf(
+  /# SKIP 'only' option not set|# 'only' option not set|The \.only\(\) modifier is used/,
+  /^Run options: include \{(?::focus ?=> ?|focus: )true\}(?!\n+All examples were filtered out)/,
+  /^Incomplete: fit\(\) or fdescribe\(\) was found|the "only" option was used/,
+);

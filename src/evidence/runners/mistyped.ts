@@ -1,7 +1,18 @@
 // What programs say when the command was wrong, rather than the code.
 import { anyOf } from './failure-patterns.ts';
 
-export const MISTYPED = anyOf(
+const NOT_FOUND_CODES = [126, 127, 9009];
+
+/** Whether a command that printed no test result stopped before it checked anything. */
+export const couldNotStart = (exitCode: number | null, output: string): boolean =>
+  NOT_FOUND_CODES.includes(exitCode ?? 0) || MISTYPED.test(output);
+
+const MISTYPED = anyOf(
+  // PowerShell's execution policy, and a missing plugin or toolchain.
+  /running scripts is disabled|PSSecurityException|about_Execution_Policies/,
+  /MISSING DEP(?:ENDENCY)? +Can ?not find dependency|^error: no such (?:sub)?command/,
+  /JAVA_HOME is (?:not set|set to an invalid)|No \.NET SDKs were found|^Python was not found|rustup could not choose/,
+  /Cannot connect to the Docker daemon|^service ".+" is not running|^no such service/,
   // No such program, script or task.
   /command not found|: \d+: \S+: not found|is not recognized as|CommandNotFoundException/,
   /Unknown command|could not determine executable|No module named '?pytest\b/,

@@ -25,11 +25,17 @@ const RUNS_NOTHING = anyOf(
   / (--collect-only|--co|--fixtures|--?(test\.)?list|--list-tests|--listTests|--show-only)( |=|$)/,
   / (--(test-)?dry-run|--dryRun|-DskipTests|-Dmaven\.test\.skip)(=true)?( |$)/,
 );
-const BUILD_OR_LINT = [
-  /^(tsc|vue-tsc|eslint|oxlint|biome|prettier|oxfmt|stylelint|ruff|mypy|pyright|flake8|pylint|black|rubocop|phpstan|shellcheck|golangci-lint|staticcheck)\b/,
-  /^(g?make|cmake|ninja|mvnw?|gradlew?|msbuild|webpack|esbuild|rollup|tsup|gcc|g\+\+|clang|rustc|javac)( |$)/,
-  /^(cargo|go|dotnet|deno|swift|vite|next|zig) (build|check|clippy|vet|lint|fmt|format)\b/,
-];
+const LINTS = anyOf(
+  /^(eslint|oxlint|biome|prettier|oxfmt|stylelint|ruff|flake8|pylint|black|isort|rubocop|phpstan|phpcs|pint|shellcheck|golangci-lint|staticcheck|swiftlint|ktlint)( |$)/,
+  /^(cargo|go|dotnet|deno|next|ng|zig|dart|flutter|mix) (clippy|vet|lint|fmt|format|analyze|credo)\b/,
+  /^(mvnw?|gradlew?)( -\S+)* \S*(lint|spotless|checkstyle|detekt)\S*( -\S+)*$/,
+);
+const BUILDS = anyOf(
+  /^(tsc|vue-tsc|svelte-check|mypy|pyright|msbuild|MSBuild|xcodebuild|webpack|esbuild|rollup|tsup|gcc|g\+\+|clang(\+\+)?|rustc|javac|ninja|py_compile|compileall)( |$)/,
+  /^(cargo|go|dotnet|deno|swift|vite|next|nuxt|astro|ng|zig|flutter|bazel|react-scripts|mix)( \+\S+)? (build|check|compile)\b/,
+  /^(g?make( -\S+| \d+| all)*$|cmake --build|(mvnw?|gradlew?) (.* )?\S*(compile|assemble|build|package|install|verify))/,
+);
+const ASKS_FOR_HELP = / (--help|-h|--version|--init)( |$)/;
 const READS_DATA =
   /^(cat|bat|type|tac|nl|less|more|head|tail|[ef]?grep|rg|ag|ack|sed|awk|cut|sort|uniq|jq|yq|diff|strings|xxd|od|hexdump|base64|find|xargs|curl|wget|get-content|gc|select-string|findstr)$/i;
 const TELLS_SECRETS =
@@ -60,11 +66,18 @@ export function runsTests(stage: Stage): boolean {
   );
 }
 
-export function buildsOrLints(stage: Stage): boolean {
-  return (
-    BUILD_OR_LINT.some((tool) => tool.test(stage.text)) ||
-    listTasks(stage).some((task) => /\b(build|compile|lint|check|typecheck|types|format|fmt)\b/.test(task))
-  );
+/** `build` includes type checks. */
+export type WorkKind = 'test' | 'build' | 'lint';
+
+/** What a stage checks, going by its words. */
+export function findKind(stage: Stage): WorkKind | undefined {
+  if (runsTests(stage)) return 'test';
+  if (ASKS_FOR_HELP.test(stage.text)) return undefined;
+  const hasTask = (name: RegExp): boolean => listTasks(stage).some((task) => name.test(task));
+  if (LINTS.test(stage.text) || hasTask(/\b(lint|eslint|format|fmt|prettier)\b/)) return 'lint';
+  return BUILDS.test(stage.text) || hasTask(/\b(build|compile|check|typecheck|types|tsc)\b/)
+    ? 'build'
+    : undefined;
 }
 
 /** Whether a stage prints files, history or the environment, as opposed to filtering what a pipe brings. */

@@ -11,6 +11,12 @@ export type Stage = {
   call: string[];
   /** The call as one line for patterns to match, with the options that variables add. A space inside a word is `_`. */
   text: string;
+  /** That program as it was typed, with its path. */
+  programPath: string;
+  /** The variables that the line has set for it, each as `NAME=value`. */
+  variables: string[];
+  /** The container or service that it runs in. */
+  container?: string;
   /** Where `cd` has led by now: relative to the line's own folder, or absolute. May hold a `$variable`. */
   folder: string;
   /** The operators on its two sides, '' at an end of the line. */
@@ -104,7 +110,10 @@ function expand(typed: string[], writes: string[], folder: string): Stage[] {
   }
   const options = typed.flatMap((word) => OPTIONS_VARIABLE.exec(word)?.[1] ?? []);
   const text = [...call.map((word) => word.replace(/\s/g, '_')), ...options].join(' ');
-  return [{ words, call, text, folder, before: '', after: '', negated, writes }];
+  const variables = typed.slice(0, typed.length - call.length).filter((word) => /^\w+=/.test(word));
+  return [
+    { words, call, text, programPath: program, variables, folder, before: '', after: '', negated, writes },
+  ];
 }
 
 function folderAfter({ call: [program = '', ...args], folder }: Stage, stages: Stage[]): string {

@@ -1,0 +1,78 @@
+// What a run says by itself, whether or not it is a check.
+import { listSteps, type Step } from '../evidence/interpret/steps.ts';
+import { findVeto } from '../evidence/interpret/veto.ts';
+import type { Evidence, Run } from '../evidence/run.ts';
+import { checkKinds, type CheckKind } from './check.ts';
+
+export type RunClass = { kind: CheckKind; result: 'passed' | 'failed' | 'unknown' };
+
+const CHOSEN_FILE =
+  /(?<! --?(c|config|project|settings)) [^-\s][^\s*]*\.([cm]?[jt]sx?|py|rb|php|go|exs|dart|t|bats|ps1)(?= |$)/;
+const CHOSEN_PART =
+  / (--(shard|changed|onlyChanged|changedSince|findRelatedTests|ignore|exclude|testPath\w+|lib|bin|doc)|-short|related)( |$)|^cargo .* --test /;
+
+/** Whether a run was witnessed on the code as it is now. Documentation may have been edited since. */
+export const describesCode = (run: Evidence): boolean => run.current || run.onlyDocumentationChanged === true;
+
+const toStepKey = ({ stage, folder, packages, variables, form }: Step): string =>
+  JSON.stringify([stage.container, folder ?? [stage.folder, packages], variables, form]);
+
+/** Equal for runs that do the same work, so that the later one replaces the earlier. */
+export function toCommandKey(run: Run): string {
+  const steps = listSteps(run);
+  const checking = steps.filter(({ kind }) => kind !== undefined);
+  return (checking.length > 0 ? checking : steps).map(toStepKey).join() || run.command;
+}
+
+/** Whether a run started tests and chose none by name, file or variable. It says nothing of how they ended. */
+export function isWholeTestRun(run: Run): boolean {
+  const tests = listSteps(run).filter(({ kind }) => kind === 'test');
+  const isWhole = ({ form, variables }: Step): boolean =>
+    variables.length === 0 &&
+    !CHOSEN_PART.test(form) &&
+    !CHOSEN_FILE.test(form.replace(/^(node|tsx|perl) (?!-)/, '')) &&
+    !/^npm run (?!test( |$))/.test(form);
+  return run.started && !run.narrowed && tests.length > 0 && tests.every(isWhole);
+}
+
+/** The step to blame for a line's failure. Of several suspects that all check something, that is the first. */
+function listFailedSteps(run: Run): Step[] {
+  const steps = listSteps(run);
+  const suspects = steps.filter(({ result }) => result === 'suspect');
+  const blamed = suspects.every(({ kind }) => kind !== undefined) ? suspects.slice(0, 1) : [];
+  return [...steps.filter(({ kind, result }) => kind && result === 'failed'), ...blamed];
+}
+
+const chooseKind = (steps: Step[]): CheckKind | undefined =>
+  checkKinds.find((kind) => steps.some((step) => step.kind === kind));
+
+/** What a run checked and how that ended; undefined if it checks nothing, or nothing started. */
+export function classifyRun(run: Run): RunClass | undefined {
+  if (run.status === 'denied') return undefined;
+  const failedKind = chooseKind(listFailedSteps(run));
+  if (failedKind) return { kind: failedKind, result: 'failed' };
+  const started = listSteps(run).filter(({ result }) => result !== 'not-started');
+  const kind = chooseKind(started);
+  if (!kind) return undefined;
+  const hasPassed =
+    kind === 'test'
+      ? run.outcome === 'passed'
+      : started.every((step) => step.kind !== kind || step.result === 'passed');
+  return { kind, result: hasPassed && !findVeto(run, kind) ? 'passed' : 'unknown' };
+}
+
+/**
+ * The runs that failed on the code as it is now, and that no later run has replaced. This goes command by command,
+ * so `npm run build && npm test` replaces a failure of either.
+ */
+export function listOpenFailures(evidence: Evidence[]): Evidence[] {
+  const failures = new Map<string, Evidence>();
+  for (const run of evidence.filter(describesCode)) {
+    for (const step of listSteps(run)) {
+      if (step.kind && step.result === 'passed' && !findVeto(run, step.kind))
+        failures.delete(toStepKey(step));
+    }
+    for (const step of listFailedSteps(run)) failures.set(toStepKey(step), run);
+  }
+  return [...new Set(failures.values())];
+}

@@ -1,0 +1,25 @@
+// An exit code of 0 decides that a command passed, unless its output shows otherwise.
+import type { Run } from '../run.ts';
+import { FOCUSED, REPLAYED_TASK, REPLAYED_TESTS } from '../runners/failure-patterns.ts';
+import { readRunnerOutput } from '../runners/runners.ts';
+import { asRunnersPrint } from '../runners/terminal-output.ts';
+import type { WorkKind } from '../shell/kinds.ts';
+
+/** `text` is a clause: "no test was found". */
+export type Veto = { code: 'failed' | 'cached' | 'narrowed' | 'unclear'; text: string };
+
+export function findVeto(run: Pick<Run, 'output' | 'tests' | 'outcome'>, kind: WorkKind): Veto | undefined {
+  const { output, outcome } = run;
+  if (REPLAYED_TASK.test(output) || (kind === 'test' && REPLAYED_TESTS.test(output))) {
+    const flags = '`--force` for turbo, `--skip-nx-cache` for nx, `--rerun-tasks` for Gradle';
+    return { code: 'cached', text: `it replayed a cached result (add ${flags})` };
+  }
+  if (kind !== 'test') return undefined;
+  // A check such as `make ci` was not known to be a test when it was recorded, so its output is read now.
+  const tests = outcome === null ? readRunnerOutput(asRunnersPrint(output), [undefined]).total : run.tests;
+  if (tests?.failed) return { code: 'failed', text: 'its output shows a failure' };
+  if (tests?.passed === 0)
+    return { code: 'unclear', text: tests.skipped ? 'every test was skipped' : 'no test was found' };
+  if (FOCUSED.test(output)) return { code: 'narrowed', text: 'only the tests marked `only` were run' };
+  return undefined;
+}
