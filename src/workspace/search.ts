@@ -10,7 +10,7 @@ export type SearchMatch = { path: string; line: number; text: string };
 /** How much of a long line is shown on each side of the match. */
 const MARGIN = 200;
 
-/** Finds a literal string in the redacted text of the files that may leave, so that it cannot probe a secret. */
+/** Finds a literal string. It matches redacted text, since hits on raw text would reveal a secret letter by letter. */
 export async function searchWorkspace(
   workspace: Workspace,
   query: string,
@@ -32,13 +32,13 @@ export async function searchWorkspace(
     for (const [index, line] of outbound(decodeText(bytes)).split('\n').entries()) {
       if (!line.includes(query)) continue;
       if (hits.length >= most) return { hits, more: true };
-      hits.push({ path, line: index + 1, text: around(query, line) });
+      hits.push({ path, line: index + 1, text: cutAroundMatch(query, line) });
     }
   }
   return { hits, more: false };
 }
 
-function around(query: string, line: string): string {
+function cutAroundMatch(query: string, line: string): string {
   const at = line.indexOf(query);
   const [start, end] = [Math.max(0, at - MARGIN), at + query.length + MARGIN];
   const whole = line.slice(start, end).replace(/\p{Surrogate}/gu, '');

@@ -30,13 +30,13 @@ test('a review leads with the user’s words, marks claims, and takes its rules 
   assert.match(sent[0].text, new RegExp(order.map((part) => part.source).join('[^]*')));
 });
 
-test('a setting keeps the user’s words and the agent’s documents at home', async () => {
+test('a setting withholds the user’s words and the agent’s documents', async () => {
   const { agent, review, sent } = await start({ settings: { shareConversation: false } });
   agent.writeFile('src/tide.js', roundingTide);
   writeFiles(agent.brain, PLAN);
   await review();
   assert.doesNotMatch(sent[0].text, /nearest minute|swap the function/);
-  assert.match(sent[0].text, /kept at home/);
+  assert.match(sent[0].text, /not sent, because of a setting/);
 });
 
 test('the change holds this conversation’s commits, and none from before it', async () => {

@@ -5,7 +5,7 @@ import { numberPatch } from '../../src/workspace/diff/patch-lines.ts';
 import { pack } from '../../src/consult/packet/pack.ts';
 import { parseReply } from '../../src/review/reply/parse.ts';
 
-const claim = {
+const finding = {
   severity: 'major',
   file: 'src/a.ts',
   line: 3,
@@ -13,7 +13,7 @@ const claim = {
   problem: 'Wrong.',
   fix: 'Use 2.',
 };
-const json = JSON.stringify([claim]);
+const json = JSON.stringify([finding]);
 
 test('a verdict is read through the decoration that models add', () => {
   const forms = [
@@ -63,8 +63,8 @@ test('findings are read through bold, fences and stray commas', () => {
     `\`\`\`xml\n<FINDINGS>${json}</FINDINGS>\n\`\`\``,
     `\`<FINDINGS>${json}</FINDINGS>\``,
     `<findings>${json.replace('}]', ',},]')}</findings>`,
-    `<FINDINGS>${JSON.stringify({ findings: [claim] })}</FINDINGS>`,
-    `<FINDINGS>${JSON.stringify({ ...claim, severity: '**High**', file: 'src/a.ts:3', line: null })}</FINDINGS>`,
+    `<FINDINGS>${JSON.stringify({ findings: [finding] })}</FINDINGS>`,
+    `<FINDINGS>${JSON.stringify({ ...finding, severity: '**High**', file: 'src/a.ts:3', line: null })}</FINDINGS>`,
     `<FINDINGS>${json.replace(/"([^"]*)"/g, '“$1”')}</FINDINGS>`,
   ];
   for (const form of forms) {
@@ -72,7 +72,7 @@ test('findings are read through bold, fences and stray commas', () => {
     assert.deepEqual(
       { findings, prose, markers },
       {
-        findings: { claims: [claim], rulings: [], readable: true },
+        findings: { reported: [finding], rulings: [], readable: true },
         prose: 'Hm.',
         markers: ['changes_requested'],
       },
@@ -83,7 +83,7 @@ test('findings are read through bold, fences and stray commas', () => {
 
 test('a quotation keeps its commas, backslashes and tags', () => {
   const quote = 'f([1,], "</FINDINGS>", <EVIDENCE_REQUEST>{}</EVIDENCE_REQUEST>)';
-  const { findings, requests } = parseReply(`<FINDINGS>${JSON.stringify([{ ...claim, quote }])}</FINDINGS>`);
+  const { findings, requests } = parseReply(`<FINDINGS>${JSON.stringify([{ ...finding, quote }])}</FINDINGS>`);
   assert.equal(findings.reported[0].quote, quote);
   assert.deepEqual(requests, []);
   assert.equal(
@@ -106,7 +106,7 @@ test('findings that cannot be read are never taken for none', () => {
     '<FINDINGS></FINDINGS>',
     'No `<FINDINGS>` block is needed.',
   ]) {
-    assert.deepEqual(parseReply(form).findings, { claims: [], rulings: [], readable: true }, form);
+    assert.deepEqual(parseReply(form).findings, { reported: [], rulings: [], readable: true }, form);
   }
 });
 

@@ -42,14 +42,14 @@ export function describeAttempts(
   return streaks.slice(0, SHOWN_TESTS).flatMap(describe).join('\n\n');
 }
 
-/** Runners list a test among many, and then give its failure under its name, so the name with most to say wins. */
+/** Runners print a test’s name twice: in a list, and above its failure. Take the passage that has most error words. */
 function extractFailure(test: string, output: string): string {
   const lines = output.split(/\r?\n/).filter((line) => line.trim() !== '');
   const name = test.split(/::| [>›] /).at(-1) ?? test;
   const passages = lines.flatMap((line, at) =>
     line.includes(name) ? [lines.slice(at, at + SHOWN_LINES)] : [],
   );
-  const detail = (passage: string[]): number => passage.filter((line) => DETAIL.test(line)).length;
-  const [best = lines.slice(-SHOWN_LINES)] = passages.sort((a, b) => detail(b) - detail(a));
+  const countDetails = (passage: string[]): number => passage.filter((line) => DETAIL.test(line)).length;
+  const [best = lines.slice(-SHOWN_LINES)] = passages.sort((a, b) => countDetails(b) - countDetails(a));
   return best.map((line) => line.slice(0, 200)).join('\n');
 }

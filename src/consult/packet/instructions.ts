@@ -11,7 +11,7 @@ const explainRequests = (
 
 The types are read_file (path; the lines are optional), search (query, a literal string), git_diff (offset; file is optional) and command_output (id, of a recorded command).`;
 
-/** What the other model is to do. It closes the packet, where a long one cannot bury it. */
+/** What the other model is to do. It goes last, because models overlook instructions that come before a long text. */
 export function buildInstructions({ task }: Mode, rounds: number): Section {
   return {
     title: 'Your task',

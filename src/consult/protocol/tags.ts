@@ -45,7 +45,7 @@ function readContent(text: string, start: number, closings: RegExpExecArray[]): 
   return unreadable ?? { raw: '', value: undefined, end: start };
 }
 
-/** Removes the holes that tags left, with a fence or bold that held nothing else. */
+/** Each tag was replaced by a NUL. Removes those, and any fence or bold that held only tags. */
 function dropWrapping(text: string): string {
   return text.replace(/^ *(`{3,})\w*\s*(?:\0\s*)+\1 *$|\*\*\0\*\*|`\0`|\0/gm, '');
 }

@@ -20,7 +20,7 @@ type Round = {
   isLast: boolean;
   sizeOf: (text: string) => number;
 };
-type Answer = Section & Pick<Served, 'onward'>;
+type Answer = Section & Pick<Served, 'describeRest'>;
 
 export const askForConclusion = (mode: string): string => `${formatHeader(mode)}\n\n${CONCLUDE}`;
 
@@ -31,13 +31,13 @@ export async function answerRequests(
 ): Promise<string> {
   const taken = requests.slice(0, Math.min(MOST_REQUESTS, Math.floor(room / ANSWER_BYTES)));
   const answers: Answer[] = [];
-  for (const request of taken) answers.push(await answer(request, source));
+  for (const request of taken) answers.push(await answerRequest(request, source));
 
-  // The short answers go first, and the long ones share what is left.
+  // Short answers are sized first, so that the room they do not use is shared among the long ones.
   const rendered = new Map<Answer, string>();
   let left = room;
   for (const one of answers.toSorted((a, b) => a.text.length - b.text.length)) {
-    const text = fit(one, Math.floor(left / (answers.length - rendered.size)), sizeOf);
+    const text = renderWithin(one, Math.floor(left / (answers.length - rendered.size)), sizeOf);
     rendered.set(one, text);
     left -= sizeOf(text);
   }
@@ -52,23 +52,23 @@ export async function answerRequests(
     .join('\n\n');
 }
 
-async function answer({ raw, value }: Tagged, source: RequestSource | undefined): Promise<Answer> {
+async function answerRequest({ raw, value }: Tagged, source: RequestSource | undefined): Promise<Answer> {
   const title = excerpt(outbound(value === undefined ? raw : JSON.stringify(value)), 120);
-  const refusal = (reason: string): Answer => ({
+  const refuse = (reason: string): Answer => ({
     title,
     text: `Refused. ${excerpt(outbound(reason), 300)}`,
-    onward: () => 'do without it',
+    describeRest: () => 'do without it',
   });
-  if (!source) return refusal('No workspace is authorised for this question.');
+  if (!source) return refuse('No workspace is authorised for this question.');
   try {
     return { title, quoted: '', ...(await serveRequest(value, source)) };
   } catch (error) {
-    return refusal(asFailure(error).message);
+    return refuse(asFailure(error).message);
   }
 }
 
-function fit(one: Answer, room: number, sizeOf: (text: string) => number): string {
-  const note = (shown: string): string => `\n\nCut short here; for the rest, ${one.onward(shown)}.`;
-  const { rendered, remainder } = cut(one, room - sizeOf(note(one.text)), sizeOf);
-  return remainder ? rendered + note(one.text.slice(0, -remainder.length)) : rendered;
+function renderWithin(one: Answer, room: number, sizeOf: (text: string) => number): string {
+  const formatNote = (shown: string): string => `\n\nCut short here; for the rest, ${one.describeRest(shown)}.`;
+  const { rendered, remainder } = cut(one, room - sizeOf(formatNote(one.text)), sizeOf);
+  return remainder ? rendered + formatNote(one.text.slice(0, -remainder.length)) : rendered;
 }

@@ -33,7 +33,7 @@ export type RequestSource = {
 };
 
 /** Redacted text, and how to ask for the rest if only `shown` of it fits. */
-export type Served = { text: string; onward: (shown: string) => string };
+export type Served = { text: string; describeRest: (shown: string) => string };
 
 /** Answers one request of the model's, under the same policy as the packet. A refusal is a `Failure`. */
 export async function serveRequest(
@@ -44,7 +44,7 @@ export async function serveRequest(
   const policy = loadPolicy(workspace, baseCommit);
   switch (request.type) {
     case 'read_file':
-      return numberedLines(
+      return numberLines(
         readSourceFile(workspace, request.path, policy).text,
         request.startLine || 1,
         request.endLine || Infinity,
@@ -59,7 +59,7 @@ export async function serveRequest(
       );
       return {
         text: text || 'No further difference.',
-        onward: (shown) => `ask again with offset ${offset + Buffer.byteLength(shown)}`,
+        describeRest: (shown) => `ask again with offset ${offset + Buffer.byteLength(shown)}`,
       };
     }
 
@@ -67,7 +67,7 @@ export async function serveRequest(
       const { hits, more } = await searchWorkspace(workspace, request.query, MOST_HITS, policy);
       const lines = hits.map(({ path, line, text }) => `${path}:${line}: ${excerpt(text, 300)}`);
       const text = [...lines, ...(more ? ['[more matches left out]'] : [])].join('\n') || 'No match.';
-      return { text, onward: () => 'search for something more specific' };
+      return { text, describeRest: () => 'search for something more specific' };
     }
 
     case 'command_output': {
@@ -76,7 +76,7 @@ export async function serveRequest(
       );
       const output = run && getShareableOutput(policy, run);
       if (output !== undefined)
-        return { text: output || 'It printed nothing.', onward: () => 'ask for it alone' };
+        return { text: output || 'It printed nothing.', describeRest: () => 'ask for it alone' };
       const reason = run
         ? 'The output of that command may not leave this machine.'
         : 'No recorded command has that id.';
@@ -98,11 +98,11 @@ function parseRequest(value: unknown): z.output<typeof requestSchema> {
   );
 }
 
-function numberedLines(text: string, first: number, last: number): Served {
+function numberLines(text: string, first: number, last: number): Served {
   const lines = text.replace(/\n$/, '').split('\n');
   const chosen = lines.slice(first - 1, last).map((line, index) => `${first + index}: ${line}`);
   return {
     text: chosen.join('\n') || `The file has ${lines.length} lines, and none in that range.`,
-    onward: (shown) => `ask again with startLine ${first + Math.max(1, shown.split('\n').length - 1)}`,
+    describeRest: (shown) => `ask again with startLine ${first + Math.max(1, shown.split('\n').length - 1)}`,
   };
 }
