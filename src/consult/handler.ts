@@ -1,54 +1,108 @@
 import type { Reply } from '../backends/backend.ts';
+import { errorCodes } from '../core/error-codes.ts';
+import { asFailure } from '../core/failure.ts';
 import { byteLength, KIB } from '../core/text.ts';
+import { outbound } from '../egress/outbound.ts';
 import { Chat } from '../jobs/chat.ts';
+import { readLoggedMessages } from '../jobs/messages.ts';
 import type { JobContext, JobHandler } from '../jobs/run.ts';
+import { updateJob } from '../jobs/store.ts';
+import { decideFollowUp } from './follow-up.ts';
 import { consultInput, type ConsultInput } from './input.ts';
 import type { Mode } from './mode.ts';
-import { FRAME_BYTES, getMessageLimit, getSizer } from './packet/pack.ts';
+import { formatHeader, FRAME_BYTES, getMessageLimit, getSizer } from './packet/pack.ts';
 
 const SMALLEST_ROUND = KIB;
 
 /** Runs a consult from its first message to its last reply. `Chat` makes each step safe to repeat after a crash. */
 export async function handleConsult(context: JobContext, mode: Mode): ReturnType<JobHandler> {
-  const input = consultInput.read(context.job.id);
-  const chat = new Chat(context);
-  const [last = '', ...earlier] = input.opening.toReversed();
-  for (const message of earlier.toReversed()) await chat.say(() => message);
-  const { reply: first } = await chat.say(() => last);
-  const { text, model } = await serveRounds(context, mode, chat, input, first);
-  await mode.conclude(context.job, text);
-  return { text, model, usage: chat.usage };
+  const consult = new Consult(context, mode);
+  let reply = await consult.open();
+  for (const followUp of mode.followUps ?? []) {
+    const message = await decideFollowUp(context, followUp, consult.replies);
+    if (message === undefined) continue;
+    try {
+      reply = await consult.ask(`${formatHeader(mode.name)}\n\n${message}`);
+    } catch (error) {
+      await reportFailedFollowUp(context, error);
+      reply = consult.lastReply ?? reply;
+      break;
+    }
+  }
+  await mode.conclude(context.job, reply.text);
+  return { text: reply.text, model: reply.model, usage: consult.chat.usage };
 }
 
-/** Serves the model's requests until it answers, or the budget ends and it has been asked to conclude. */
-async function serveRounds(
-  { job, settings }: JobContext,
-  mode: Mode,
-  chat: Chat,
-  { workspace, baseCommit, fromEmpty }: ConsultInput,
-  first: Reply,
-): Promise<Reply> {
-  let reply = first;
-  let spent = 0;
-  for (let round = 1; ; round++) {
-    const { requests } = mode.parseReply(reply.text);
-    if (requests.length === 0) return reply;
-    const { answerRequests, askForConclusion } = await import('./rounds/round.ts');
-    const room = Math.min(getMessageLimit(mode, settings), settings.roundBytes - spent) - FRAME_BYTES;
-    if (round > settings.rounds || room < SMALLEST_ROUND)
-      return (await chat.say(() => askForConclusion(job.mode))).reply;
+/**
+ * The model has already answered, so a follow-up that fails, say on a usage limit, leaves that answer and a warning.
+ * The job fails only if it was stopped, or if the follow-up was sent and its reply can still be collected.
+ */
+async function reportFailedFollowUp({ job, op }: JobContext, error: unknown): Promise<void> {
+  const { code, message } = asFailure(error);
+  const isCollectable = errorCodes[code].retryable && readLoggedMessages(job.id).at(-1)?.claimed;
+  if (op.signal.aborted || code === 'cancelled' || isCollectable) throw error;
+  const warning = outbound(`A follow-up question got no answer. ${message}`);
+  await updateJob(job.id, ({ warnings }) => ({ warnings: [...new Set([...warnings, warning])] }));
+}
 
-    const source = workspace && {
-      workspace,
-      baseCommit,
-      fromEmpty,
-      settings,
-    };
-    const isLast = round === settings.rounds;
-    const exchange = await chat.say(() =>
-      answerRequests(requests, { mode: job.mode, source, room, isLast, sizeOf: getSizer(job.backend) }),
-    );
-    spent += byteLength(exchange.sent);
-    reply = exchange.reply;
+/** A chat in which the model's requests are served, within one budget of rounds and bytes for the whole job. */
+class Consult {
+  readonly chat: Chat;
+  readonly #context: JobContext;
+  readonly #mode: Mode;
+  readonly #input: ConsultInput;
+  readonly #replies: Reply[] = [];
+  #rounds = 0;
+  #spentBytes = 0;
+
+  constructor(context: JobContext, mode: Mode) {
+    this.chat = new Chat(context);
+    this.#context = context;
+    this.#mode = mode;
+    this.#input = consultInput.read(context.job.id);
+  }
+
+  get replies(): string[] {
+    return this.#replies.map(({ text }) => text);
+  }
+
+  get lastReply(): Reply | undefined {
+    return this.#replies.at(-1);
+  }
+
+  async open(): Promise<Reply> {
+    const { opening } = this.#input;
+    for (const message of opening.slice(0, -1)) await this.chat.say(() => message);
+    return this.ask(opening.at(-1) ?? '');
+  }
+
+  /** Sends a message, then serves requests until the model answers, or the budget ends and it is told to conclude. */
+  async ask(message: string): Promise<Reply> {
+    const { job, settings } = this.#context;
+    const { workspace, baseCommit, fromEmpty } = this.#input;
+    let { reply } = await this.#say(() => message);
+    for (;;) {
+      const { requests } = this.#mode.parseReply(reply.text);
+      if (requests.length === 0) return reply;
+      const { answerRequests, askForConclusion } = await import('./rounds/round.ts');
+      const bytesLeft = settings.roundBytes - this.#spentBytes;
+      const room = Math.min(getMessageLimit(this.#mode, settings), bytesLeft) - FRAME_BYTES;
+      if (++this.#rounds > settings.rounds || room < SMALLEST_ROUND)
+        return (await this.#say(() => askForConclusion(job.mode))).reply;
+
+      const source = workspace && { workspace, baseCommit, fromEmpty, settings };
+      const isLast = this.#rounds === settings.rounds;
+      const exchange = await this.#say(() =>
+        answerRequests(requests, { mode: job.mode, source, room, isLast, sizeOf: getSizer(job.backend) }),
+      );
+      this.#spentBytes += byteLength(exchange.sent);
+      reply = exchange.reply;
+    }
+  }
+
+  async #say(compose: () => string | Promise<string>): ReturnType<Chat['say']> {
+    const exchange = await this.chat.say(compose);
+    this.#replies.push(exchange.reply);
+    return exchange;
   }
 }

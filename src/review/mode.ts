@@ -13,6 +13,13 @@ export const reviewMode: Mode = {
   messageBytes: 96 * KIB,
   gather: async (caller, request) => (await import('./gather.ts')).gatherReview(caller, request),
   parseReply,
+  followUps: [
+    {
+      name: 'clarification',
+      compose: async ({ job }, replies) =>
+        (await import('./reply/clarify.ts')).composeClarification(job, replies),
+    },
+  ],
   conclude: async (job, reply) => (await import('./conclude.ts')).concludeReview(job, reply),
 };
 

@@ -47,5 +47,5 @@ function readContent(text: string, start: number, closings: RegExpExecArray[]): 
 
 /** Each tag was replaced by a NUL. Removes those, and any fence or bold that held only tags. */
 function dropWrapping(text: string): string {
-  return text.replace(/^ *(`{3,})\w*\s*(?:\0\s*)+\1 *$|\*\*\0\*\*|`\0`|\0/gm, '');
+  return text.replace(/^ *(`{3,})[^\n\0`]*\s*(?:\0\s*)+\1 *$|\*\*\0\*\*|`\0`|\0/gm, '');
 }

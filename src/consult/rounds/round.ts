@@ -68,7 +68,8 @@ async function answerRequest({ raw, value }: Tagged, source: RequestSource | und
 }
 
 function renderWithin(one: Answer, room: number, sizeOf: (text: string) => number): string {
-  const formatNote = (shown: string): string => `\n\nCut short here; for the rest, ${one.describeRest(shown)}.`;
+  const formatNote = (shown: string): string =>
+    `\n\nCut short here; for the rest, ${one.describeRest(shown)}.`;
   const { rendered, remainder } = cut(one, room - sizeOf(formatNote(one.text)), sizeOf);
   return remainder ? rendered + formatNote(one.text.slice(0, -remainder.length)) : rendered;
 }

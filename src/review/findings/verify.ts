@@ -1,19 +1,18 @@
 import { hasCode } from '../../core/failure.ts';
 import { parsePatchLines } from '../../workspace/diff/patch-lines.ts';
 import { readSourceFile } from '../../workspace/files.ts';
+import { askGitSync, splitOnNul } from '../../workspace/git.ts';
 import type { Workspace } from '../../workspace/roots.ts';
 import type { Patch } from '../record.ts';
 import type { ReportedFinding } from '../reply/findings.ts';
+import { findQuotation, type NumberedLine } from './quotation.ts';
 import type { CheckedFinding } from './store.ts';
 
-type Line = { number: number; text: string };
-
-/** What the packet puts before a line of code, and a model may copy with it. */
-const MARGIN = /^ *(?:\d+(?:: | [ +-]|$)|[+-])/gm;
+const MOST_NAMESAKES = 20;
 
 /**
  * Checks that a finding's quotation is really in its file, or among the file's removed lines, and corrects
- * its line. `asSent` gives text the form in which the reviewer saw it.
+ * its path and line. `asSent` gives text the form in which the reviewer saw it.
  */
 export function verifyFinding(
   finding: ReportedFinding,
@@ -21,62 +20,48 @@ export function verifyFinding(
   patches: Patch[],
   asSent: (text: string) => string,
 ): CheckedFinding {
-  const squeeze = (text: string): string => asSent(text).replace(/\s+/g, '');
-  const unfenced = finding.quote.replace(/^\s*```\w*\n|\n```\s*$/g, '').replace(/^`([^`]*)`$/, '$1');
-  const quotes = [finding.quote, unfenced, unfenced.replace(MARGIN, '')].map(squeeze).filter(Boolean);
-  const written = finding.file.replaceAll('\\', '/').replace(/^\.\//, '');
-
-  for (const path of new Set([written, written.replace(/^[ab]\//, '')])) {
-    const changed = patches.find((file) => file.path === path || file.oldPath === path);
-    const file = changed?.path ?? path;
-    for (const lines of listVersions(workspace, file, changed?.patch ?? '')) {
-      const squeezed = lines.map(({ number, text }) => ({ number, text: squeeze(text) }));
-      const found = quotes
-        .map((quote) => findQuoteLines(quote, squeezed))
-        .find((numbers) => numbers.length > 0);
-      const distance = (number: number): number => Math.abs(number - (finding.line ?? 0));
-      if (found)
-        return {
-          ...finding,
-          file,
-          line: found.reduce((a, b) => (distance(b) < distance(a) ? b : a)),
-          verified: true,
-        };
+  const distance = (line: number): number => Math.abs(line - (finding.line ?? 0));
+  for (const path of listCandidatePaths(finding.file, workspace, patches)) {
+    const changed = patches.find((patch) => patch.path === path || patch.oldPath === path);
+    const { file, lines } = readCurrentLines(workspace, changed?.path ?? path);
+    for (const version of [lines, ...listPatchVersions(changed?.patch ?? '')]) {
+      const [line] = findQuotation(finding.quote, version, asSent).sort((a, b) => distance(a) - distance(b));
+      if (line !== undefined) return { ...finding, file, line, verified: true };
     }
   }
   return { ...finding, verified: false };
 }
 
-/** The file as it is, then as the packet showed it (it may have been edited since), before and after the change. */
-function listVersions(workspace: Workspace, path: string, patch: string): Line[][] {
-  const lines = parsePatchLines(patch).filter(({ kind }) => kind !== 'header');
-  const without = (left?: string): Line[] =>
-    lines.filter(({ kind }) => kind !== left).map(({ number, raw }) => ({ number, text: raw.slice(1) }));
-  return [readCurrentLines(workspace, path), without('removed'), without('added'), without()];
+/** The files that a reviewer may mean, likeliest first. It may give only the end of a path, or no path. */
+function* listCandidatePaths(stated: string, { folder }: Workspace, patches: Patch[]): Generator<string> {
+  const written = stated.replaceAll('\\', '/').replace(/^\.\//, '');
+  const name = written.replace(/^[ab]?\//, '');
+  const isNamesake = (path: string): boolean => path.endsWith(`/${name}`);
+  if (written !== '') yield* new Set([written, name]);
+  yield* patches
+    .map(({ path }) => path)
+    .filter((path) => written === '' || isNamesake(path) || name.endsWith(`/${path}`));
+  if (written !== '')
+    yield* splitOnNul(askGitSync(folder, ['ls-files', '-z']))
+      .filter(isNamesake)
+      .slice(0, MOST_NAMESAKES);
 }
 
-function readCurrentLines(workspace: Workspace, path: string): Line[] {
+/** The file may have been edited since the packet was sent, so the lines that were sent count too. */
+function listPatchVersions(patch: string): NumberedLine[][] {
+  const lines = parsePatchLines(patch).filter(({ kind }) => kind !== 'header');
+  const listWithout = (left?: string): NumberedLine[] =>
+    lines.filter(({ kind }) => kind !== left).map(({ number, raw }) => ({ number, text: raw.slice(1) }));
+  return [listWithout('removed'), listWithout('added'), listWithout()];
+}
+
+function readCurrentLines(workspace: Workspace, written: string): { file: string; lines: NumberedLine[] } {
   try {
-    return readSourceFile(workspace, path)
-      .text.split('\n')
-      .map((text, index) => ({ number: index + 1, text }));
+    const { path, text } = readSourceFile(workspace, written);
+    return { file: path, lines: text.split('\n').map((line, index) => ({ number: index + 1, text: line })) };
   } catch (error) {
-    if (hasCode(error, 'file-refused', 'file-missing', 'over-limit', 'usage')) return [];
+    if (hasCode(error, 'file-refused', 'file-missing', 'over-limit', 'usage'))
+      return { file: written, lines: [] };
     throw error;
   }
-}
-
-/** The lines on which a quotation starts. It may run on over several. */
-function findQuoteLines(quote: string, lines: Line[]): number[] {
-  const whole = lines.map(({ text }) => text).join('');
-  const numbers: number[] = [];
-  let at = whole.indexOf(quote);
-  let end = 0;
-  for (const { number, text } of lines) {
-    end += text.length;
-    if (at === -1 || at >= end) continue;
-    numbers.push(number);
-    at = whole.indexOf(quote, end);
-  }
-  return numbers;
 }

@@ -1,6 +1,8 @@
+import { parseLeniently, removeWrapping } from '../../consult/protocol/lenient-json.ts';
 import type { Tagged } from '../../consult/protocol/tags.ts';
 import { isObject } from '../../core/json.ts';
 import type { Severity } from '../../verdict/facts.ts';
+import { parseSeverity, type StatedSeverity } from './severity.ts';
 
 /** A defect as the reviewer states it, not yet checked. */
 export type ReportedFinding = {
@@ -12,51 +14,67 @@ export type ReportedFinding = {
   fix: string;
 };
 
-/** What the reviewer says of a finding that an earlier review raised. */
+/** What the reviewer says of a finding that it was asked to rule on. */
 export type Ruling = { id: string; status: 'fixed' | 'open' | 'withdrawn' };
 
-export type ReportedFindings = { reported: ReportedFinding[]; rulings: Ruling[]; readable: boolean };
+/** One item of a FINDINGS list, with only the fields that it has: a finding, a ruling or a correction. */
+export type FindingEntry = Partial<Omit<ReportedFinding, 'severity'> & Ruling & { severity: StatedSeverity }>;
 
-const text = (value: unknown): string =>
-  typeof value === 'string' || typeof value === 'number' ? String(value) : '';
-const word = (value: unknown): string => text(value).replace(/\W/g, '').toLowerCase();
+const NOTHING_FOUND =
+  /^[\s"([]*(?:none|null|nothing|n\/a|-|no (?:\w+ )?(?:findings|issues|defects)|keine|aucune?|ningun[oa]|nenhum|нет|无|なし|없음)(?: found)?[\s.。")\]]*$/i;
 
-export function readFindings(blocks: Tagged[]): ReportedFindings {
-  const stated: ReportedFindings = { reported: [], rulings: [], readable: true };
-  for (const entry of blocks.flatMap(({ value }): unknown => (isObject(value) && value.findings) || value)) {
-    const ruling = isObject(entry) && toRuling(entry);
-    const finding = isObject(entry) && toFinding(entry);
-    if (ruling) stated.rulings.push(ruling);
-    // An entry can be both: a new finding to which the model gave an id and a status of its own.
-    if (finding && (!ruling || ruling.status === 'open')) stated.reported.push(finding);
-    if (!ruling && !finding) stated.readable = false;
-  }
-  return stated;
+/** Reads the lists of a reply. They are `readable` if every item in them was understood. */
+export function readEntries(blocks: Tagged[]): { entries: FindingEntry[]; readable: boolean } {
+  const items = blocks.flatMap(listItems);
+  const entries = items.filter(isObject).map(toEntry).filter(isMeaningful);
+  return { entries, readable: entries.length === items.length };
 }
 
-function toRuling(entry: Record<string, unknown>): Ruling | undefined {
-  const status = (['fixed', 'open', 'withdrawn'] as const).find((known) => known === word(entry.status));
-  return status && word(entry.id) ? { id: word(entry.id).toUpperCase(), status } : undefined;
+function listItems({ raw, value }: Tagged): unknown[] {
+  const bare = removeWrapping(raw);
+  if (NOTHING_FOUND.test(bare)) return [];
+  if (value !== undefined) return [(isObject(value) && value.findings) || value].flat();
+  // The list as a whole is broken. Read its objects one by one, so that a broken one does not lose the others.
+  return bare
+    .replace(/^\s*\[|\]\s*$/g, '')
+    .split(/(?<=\})[\s,]*(?=\{\s*")/)
+    .map((item) => (item.trim() === '' ? undefined : parseLeniently(item)));
 }
 
-function toFinding(entry: Record<string, unknown>): ReportedFinding | undefined {
-  const problem = text(entry.problem).trim();
-  if (problem === '') return undefined;
-  const [, file = '', lineInPath] =
-    /^(.*?)(?::(\d+)(?:[-:]\d+)?)?$/s.exec(text(entry.file).trim().replaceAll('`', '')) ?? [];
-  const line = parseInt(text(entry.line) || (lineInPath ?? ''));
-  return {
-    severity: parseSeverity(word(entry.severity)),
+/** An entry that states no problem must refer to a finding: by one of our ids, or by its quote to withdraw it. */
+function isMeaningful({ id = '', status, quote, severity, problem }: FindingEntry): boolean {
+  if (problem || (status === 'withdrawn' && (id || quote))) return true;
+  return Boolean(/^Q\d+$/.test(id) ? (status ?? quote ?? severity) : /^F\d+$/.test(id) && status);
+}
+
+function toEntry(item: Record<string, unknown>): FindingEntry {
+  const fields = new Map(Object.entries(item).map(([key, value]) => [key.toLowerCase(), value]));
+  const read = (...names: string[]): string | undefined =>
+    names.map((name) => toText(fields.get(name))).find((text) => text.trim() !== '');
+  const location = read('file', 'path', 'filename', 'location')?.trim().replaceAll('`', '') ?? '';
+  const [, file, lineInPath] = /^(.*?)(?:(?::|#L)(\d+)(?:[-:]L?\d+)?)?$/s.exec(location) ?? [];
+  const severity = read('severity', 'priority');
+  const entry: FindingEntry = {
+    id: read('id')?.replace(/\W/g, '').toUpperCase(),
+    status: parseStatus(read('status') ?? ''),
+    severity: severity === undefined ? undefined : parseSeverity(severity),
     file,
-    line: line > 0 ? line : null,
-    quote: text(entry.quote),
-    problem,
-    fix: text(entry.fix),
+    line: Number(/\d+/.exec(read('line', 'lines') ?? lineInPath ?? '')?.[0]),
+    quote: read('quote', 'code', 'snippet'),
+    problem: read('problem', 'description', 'issue', 'message', 'title')?.trim(),
+    fix: read('fix', 'suggestion', 'recommendation'),
   };
+  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value));
 }
 
-/** A severity that we do not know must not let a defect through, so it counts as major. */
-function parseSeverity(stated: string): Severity {
-  if (['critical', 'blocker'].includes(stated)) return 'critical';
-  return ['minor', 'low', 'nit', 'info'].includes(stated) ? 'minor' : 'major';
+function toText(value: unknown): string {
+  if (Array.isArray(value)) return value.map(toText).join('\n');
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+}
+
+function parseStatus(text: string): Ruling['status'] | undefined {
+  const word = text.replace(/[\W_]/g, '').toLowerCase();
+  if (['fixed', 'resolved'].includes(word)) return 'fixed';
+  if (['withdrawn', 'retracted'].includes(word)) return 'withdrawn';
+  return ['open', 'stillopen', 'notfixed', 'unresolved'].includes(word) ? 'open' : undefined;
 }

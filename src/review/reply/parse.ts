@@ -1,26 +1,32 @@
 import { extractRequests, extractTags, type Tagged } from '../../consult/protocol/tags.ts';
 import type { Marker } from '../../verdict/facts.ts';
-import { readFindings, type ReportedFindings } from './findings.ts';
+import { readEntries, type FindingEntry } from './findings.ts';
 import { defuseMarkers, extractMarkers } from './markers.ts';
 
 export type ParsedReply = {
   requests: Tagged[];
-  findings: ReportedFindings;
+  entries: FindingEntry[];
+  /** Whether the reply has a list of findings, and whether all of that list could be read. */
+  list: 'absent' | 'readable' | 'unreadable';
   markers: Marker[];
   prose: string;
 };
 
+const UNTAGGED_FINDING = /"severity"\s*:[^]{0,2000}"problem"\s*:/;
+
 /** Splits a reply into the protocol's parts and what is left for a reader. Findings go first: they can quote the rest. */
 export function parseReply(text: string): ParsedReply {
-  const findings = extractTags(text.replaceAll('\0', ''), 'FINDINGS');
-  const { requests, prose } = extractRequests(findings.rest);
+  const tags = extractTags(text.replaceAll('\0', ''), 'FINDINGS');
+  const { requests, prose } = extractRequests(tags.rest);
   const { markers, rest } = extractMarkers(prose);
+  const { entries, readable } = readEntries(tags.found);
   // Findings that cannot be read stay in the prose, where a person still can.
-  const stated = readFindings(findings.found);
-  const unread = stated.readable ? [] : findings.found.map(({ raw }) => raw.trim());
+  const unread = readable ? [] : tags.found.map(({ raw }) => raw.trim());
+  const isUntagged = entries.length === 0 && UNTAGGED_FINDING.test(rest);
   return {
     requests,
-    findings: stated,
+    entries,
+    list: !readable || isUntagged ? 'unreadable' : tags.found.length > 0 ? 'readable' : 'absent',
     markers,
     prose: defuseMarkers([rest.replace(/^\s*\n/, '').trimEnd(), ...unread].filter(Boolean).join('\n\n')),
   };
