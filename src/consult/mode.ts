@@ -1,6 +1,7 @@
 import type { Job } from '../jobs/record.ts';
 import type { Withheld } from '../workspace/files.ts';
 import type { Caller } from './caller.ts';
+import type { FollowUp } from './follow-up.ts';
 import type { Section } from './packet/pack.ts';
 import type { Tagged } from './protocol/tags.ts';
 
@@ -44,6 +45,8 @@ export type Mode = {
   gather(caller: Caller, request: ConsultRequest): Promise<Material>;
   /** Splits a reply into its requests for evidence and the text for a reader. */
   parseReply(text: string): { requests: Tagged[]; prose: string };
+  /** Tried in order once the model has answered. The reply to the last one sent is the final reply. */
+  followUps?: FollowUp[];
   /** Runs in the worker on the final reply, before the job ends. After a crash it runs again. */
   conclude(job: Job, reply: string): Promise<void>;
 };

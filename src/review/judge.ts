@@ -9,7 +9,7 @@ import type { Facts, Opinion, RunRuleFacts } from '../verdict/facts.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
 import { readFindingsOn, type Finding } from './findings/store.ts';
 import { readPartReplies, readReview, type Review } from './record.ts';
-import { parseReply } from './reply/parse.ts';
+import { combineReplies, readAnswer, type ReviewerAnswer } from './reply/answer.ts';
 
 export type PublicFinding = Omit<Finding, 'branch' | 'raisedBy' | 'status'>;
 
@@ -35,11 +35,11 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
   }
 
   const review = await tryReading(() => readReview(job.id));
-  const replies = (review && (await tryReading(() => readPartReplies(review, job)))) ?? [job];
+  const answers = review && (await tryReading(() => readPartReplies(review, job).map(readAnswer)));
   const findings = (review && (await tryReading(() => listOpenFindings(review)))) ?? [];
   const treeFacts = review && (await tryReading(() => readTreeFacts(job, review, cache)));
   const judgement = decide({
-    opinions: replies.map(({ text }) => toOpinion(text)),
+    opinions: (answers ?? [combineReplies([job.text])]).map(toOpinion),
     openFindings: findings,
     gaps: review?.coverage.gaps ?? [],
     namedOnly: review?.coverage.namedOnly ?? [],
@@ -75,8 +75,7 @@ async function readTreeFacts(job: Job, review: Review, cache: EvidenceCache): Pr
   };
 }
 
-function toOpinion(reply: string): Opinion {
-  const { markers, findings } = parseReply(reply);
+function toOpinion({ markers, findings }: ReviewerAnswer): Opinion {
   return { markers, findingsReadable: findings.readable };
 }
 

@@ -79,6 +79,6 @@ export function readReview(id: string): Review {
 }
 
 /** The final reply of each part, with the back end that it came through. `job` is the one with the review's id. */
-export function readPartReplies({ parts }: Review, job: Job): Pick<Job, 'backend' | 'text'>[] {
+export function readPartReplies({ parts }: Review, job: Job): Pick<Job, 'id' | 'backend' | 'text'>[] {
   return parts.map(({ jobId }) => (jobId === undefined ? job : readJob(jobId)));
 }

@@ -2,7 +2,7 @@
 import type { WorkspaceRules } from '../core/settings-schema.ts';
 import type { Evidence } from '../evidence/run.ts';
 
-export type Marker = 'approved' | 'changes_requested';
+export type Marker = 'approved' | 'changes_requested' | 'cannot_review';
 
 /** What one reviewer's reply says of the part of the change that it was given. */
 export type Opinion = { markers: Marker[]; findingsReadable: boolean };

@@ -9,6 +9,8 @@ export const reasonCodes = {
 
   'no-verdict': ['doubts', 'The reviewer’s reply has no verdict.'],
   'both-verdicts': ['doubts', 'The reviewer’s reply has both verdicts.'],
+  'cannot-review': ['doubts', 'The reviewer said that it could not read the change.'],
+  'finding-unverified': ['doubts', 'A critical or major finding is open, and its quotation was not found.'],
   'findings-unreadable': ['doubts', 'The findings in the reviewer’s reply could not be read.'],
   'change-unseen': ['doubts', 'The reviewer was not shown some of the change.'],
   'changed-since-review': ['doubts', 'A file changed after the review was sent.'],

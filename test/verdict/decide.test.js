@@ -65,11 +65,6 @@ const table = {
     ['a run by `dualbrain run`', { evidence: [pass({ source: 'run' })] }, /passed/],
     ['a minor finding', { openFindings: [finding({ severity: 'minor' })] }, /approved/],
     [
-      'an unverified critical finding',
-      { openFindings: [finding({ severity: 'critical', verified: false })] },
-      /approved/,
-    ],
-    [
       'a stale failure of another command',
       { evidence: [fail({ command: 'pytest', ...stale }), pass()] },
       /passed/,
@@ -166,6 +161,12 @@ const table = {
   ],
   inconclusive: [
     ['no marker', reply([]), /no verdict/],
+    ['a reviewer who cannot review', reply(['cannot_review']), /could not read the change/],
+    [
+      'an unverified critical finding',
+      { openFindings: [finding({ severity: 'critical', verified: false })] },
+      /^check F1/,
+    ],
     ['both markers', reply(['approved', 'changes_requested']), /both/],
     ['findings that cannot be read', reply(['approved'], false), /could not be read/],
     ['no run', { evidence: [] }, /^run the tests/],

@@ -15,6 +15,10 @@ function findProblems({ markers, findingsReadable }: Opinion): Reason[] {
   if (markers.length === 0) reasons.push(NO_VERDICT);
   else if (markers.length > 1)
     reasons.push(makeReason('both-verdicts', 'ask for a new review: the reviewer gave both verdicts'));
+  else if (markers[0] === 'cannot_review')
+    reasons.push(
+      makeReason('cannot-review', 'read the reply and review again: the reviewer could not read the change'),
+    );
   else if (markers[0] !== 'approved')
     reasons.push(makeReason('reviewer-objected', 'the reviewer requested changes'));
   if (!findingsReadable) {
