@@ -10,17 +10,19 @@ import { isPickedUp } from '../src/jobs/wait.ts';
 import { isReview } from '../src/review/mode.ts';
 import { runWorker } from './run-worker.ts';
 
-const handlers: Record<Job['kind'], () => Promise<JobHandler>> = {
-  async consult() {
-    const { handleConsult } = await import('../src/consult/handler.ts');
-    return (context) => handleConsult(context, getMode(context.job.mode));
+const handlers: Record<Job['kind'], (job: Job) => Promise<JobHandler>> = {
+  async consult({ mode, children }) {
+    const handle = children
+      ? (await import('../src/consult/join-children.ts')).handleParentConsult
+      : (await import('../src/consult/handler.ts')).handleConsult;
+    return (context) => handle(context, getMode(mode));
   },
   task: async () => (await import('../src/bridge/handler.ts')).handleTask,
 };
 
 runWorker(async (id) => {
-  const job = await runJob(id, async (context) => (await handlers[context.job.kind]())(context));
-  if (!job || job.status === 'cancelled') return;
+  const job = await runJob(id, async (context) => (await handlers[context.job.kind](context.job))(context));
+  if (!job || job.status === 'cancelled' || job.parent !== undefined) return;
   // Let a waiting caller take the result first. The work below would compete with it for the processor.
   const unattended = job.kind === 'consult' && !(await isPickedUp(job));
   const settings = loadSettings();

@@ -2,8 +2,8 @@ import { Command, Option } from 'commander';
 import { findOpenSlot, writeReply, type PasteSlot } from '../../src/backends/manual/paste-files.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
-import { jobPath, readJob, type Job } from '../../src/jobs/record.ts';
-import { isCollectable, requeue } from '../../src/jobs/start.ts';
+import { jobPath, peekChildren, readTopJob, type Job } from '../../src/jobs/record.ts';
+import { isCollectable, resumeCollecting } from '../../src/jobs/requeue.ts';
 import { waitForJob } from '../../src/jobs/wait.ts';
 import { follow } from '../follow.ts';
 import { resultOptions, type ResultOptions } from '../options.ts';
@@ -20,22 +20,31 @@ export const answer = new Command('answer')
   .option('--file <file>', 'read the reply from a file')
   .addOption(new Option('--clipboard', 'read the reply from the clipboard').conflicts('file'))
   .action(async (id: string, file: string | undefined, options: AnswerOptions) => {
-    const slot = requireOpenSlot(await waitForMessage(id));
+    const waiting = await waitForMessage(id);
+    const slot = requireOpenSlot(waiting);
     writeReply(slot, await readPastedReply(file ?? options.file, options));
-    if (isCollectable(readJob(id))) await requeue(id);
-    await waitForEndOrNextMessage(id, slot, options);
-    await follow(new Operation(0), id, options);
+    const top = readTopJob(id);
+    await resumeCollecting(top);
+    await waitForEndOrNextMessage(top.id, options);
+    await follow(new Operation(0), top.id, options);
   });
 for (const option of resultOptions()) answer.addOption(option);
 
-/** A job that has only just been started, or given a reply, is still writing its message. */
+/** The receipt is stored last, when the message is on the clipboard in place of whatever was copied before. */
+const isWaitingForReply = ({ id, backend, receipt }: Job): boolean =>
+  backend === 'manual' && receipt !== undefined && receipt.index === findOpenSlot(jobPath(id))?.index;
+
+/** The jobs that do the talking: the job itself, or its children. */
+const listChats = (job: Job): Job[] => (job.children ? peekChildren(job) : [job]);
+
+/** The job or child that the reply is for. One that was only just started or answered is still writing its message. */
 async function waitForMessage(id: string): Promise<Job> {
   const ready = new AbortController();
-  return waitForJob(new Operation(MESSAGE_MS, ready.signal), id, ({ backend, receipt }) => {
-    // The receipt comes last, when the clipboard no longer holds whatever was copied before.
-    const isOut = receipt !== undefined && receipt.index === findOpenSlot(jobPath(id))?.index;
-    if (isOut || backend !== 'manual') ready.abort();
+  const job = await waitForJob(new Operation(MESSAGE_MS, ready.signal), id, (latest) => {
+    const isManual = (latest.children ?? [latest]).some(({ backend }) => backend === 'manual');
+    if (!isManual || listChats(latest).some(isWaitingForReply)) ready.abort();
   });
+  return listChats(job).find(isWaitingForReply) ?? job;
 }
 
 function requireOpenSlot(job: Job): PasteSlot {
@@ -62,14 +71,12 @@ async function readPastedReply(file: string | undefined, { clipboard }: AnswerOp
   });
 }
 
-/** When the model wants more, it is the user's move again, so there is nothing to wait for. */
-async function waitForEndOrNextMessage(
-  id: string,
-  answered: PasteSlot,
-  { timeout }: AnswerOptions,
-): Promise<void> {
-  const usersMove = new AbortController();
-  await waitForJob(new Operation(timeout * 1000, usersMove.signal), id, ({ receipt }) => {
-    if (receipt && receipt.index > answered.index) usersMove.abort();
+/** If there is another message to paste, the user has to act next, so there is nothing more to wait for. */
+async function waitForEndOrNextMessage(id: string, { timeout }: AnswerOptions): Promise<void> {
+  const needsUser = new AbortController();
+  await waitForJob(new Operation(timeout * 1000, needsUser.signal), id, (job) => {
+    const next = listChats(job).find(isWaitingForReply);
+    // A parent repeats its child's instruction a moment later, and that is what gets printed.
+    if (next?.instruction && job.instruction?.includes(next.instruction)) needsUser.abort();
   });
 }

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { belongsTo } from '../../src/consult/caller.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { findConsult } from '../../src/jobs/find.ts';
-import { isCollectable, requeue } from '../../src/jobs/start.ts';
+import { resumeCollecting } from '../../src/jobs/requeue.ts';
 import { follow } from '../follow.ts';
 import { authoriseHere, resultOptions, type ResultOptions } from '../options.ts';
 
@@ -13,7 +13,7 @@ export const fetch = new Command('fetch')
     const op = new Operation(options.timeout * 1000);
     const caller = await authoriseHere(options);
     const job = findConsult({ jobId }, (candidate) => belongsTo(caller, candidate));
-    if (isCollectable(job)) await requeue(job.id);
+    await resumeCollecting(job);
     await follow(op, job.id, options);
   });
 for (const option of resultOptions()) fetch.addOption(option);

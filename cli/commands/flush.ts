@@ -5,8 +5,8 @@ import { loadSettings, type Settings } from '../../src/core/settings.ts';
 import { plural } from '../../src/core/text.ts';
 import { listRunningJobs } from '../../src/jobs/indexes.ts';
 import { pruneJobs } from '../../src/jobs/prune.ts';
+import { replayHeld } from '../../src/jobs/requeue.ts';
 import { restartDeadWorker } from '../../src/jobs/restart.ts';
-import { replayHeld } from '../../src/jobs/start.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printFailure, printJson } from '../terminal/print.ts';
 

@@ -1,16 +1,16 @@
 import { Command } from 'commander';
-import { chooseBackend } from '../../src/backends/traits.ts';
 import { readResults } from '../../src/api/result.ts';
+import { chooseBackend } from '../../src/backends/traits.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { loadSettings, type BackendName } from '../../src/core/settings.ts';
-import { readJob, type Job } from '../../src/jobs/record.ts';
-import { replayHeld, requeue } from '../../src/jobs/start.ts';
+import { readTopJob, type Job } from '../../src/jobs/record.ts';
+import { canRetry, replayHeld, retryJob } from '../../src/jobs/requeue.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printJson } from '../terminal/print.ts';
 
 export const replay = new Command('replay')
   .description('send the jobs that are held')
-  .argument('[job]', 'only this one')
+  .argument('[job]', 'only this one; for a review in parts or a panel, the chats that got no answer')
   .option('--via <backend>', 'move them to another enabled back end')
   .addOption(jsonOption())
   .action(async (id: string | undefined, { via, json }: CommonOptions & { via?: string }) => {
@@ -23,8 +23,9 @@ export const replay = new Command('replay')
   });
 
 function replayOne(id: string, backend: BackendName | undefined): Promise<Job> {
-  const { status } = readJob(id);
-  if (status === 'held') return requeue(id, backend);
+  const job = readTopJob(id);
+  const { status } = job;
+  if (canRetry(job)) return retryJob(id, backend);
   throw new Failure('usage', `Job ${id} is ${status}, and only a held job can be sent.`, {
     next: `Run \`dualbrain fetch ${id}\`.`,
   });

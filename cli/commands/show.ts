@@ -12,11 +12,14 @@ export const show = new Command('show')
   .addOption(jsonOption())
   .action(async (id: string, { json }: CommonOptions) => {
     const job = readJob(id);
-    const messages = readLoggedMessages(id).map(({ text, claimed, reply }) => ({
-      text,
-      sent: claimed,
-      reply: reply?.text ?? null,
-    }));
+    const messages = (job.children ?? [job]).flatMap(({ id: jobId }) =>
+      readLoggedMessages(jobId).map(({ text, claimed, reply }) => ({
+        text,
+        sent: claimed,
+        reply: reply?.text ?? null,
+        ...(job.children && { jobId }),
+      })),
+    );
     if (json) return printJson({ ...(await readResult(job)), messages });
     print(`${job.id}: ${job.mode} via ${job.backend}, ${job.status}`);
     for (const [index, { text, sent, reply }] of messages.entries()) {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { authorise, belongsTo } from '../../src/consult/caller.ts';
 import { findConsult } from '../../src/jobs/find.ts';
-import { isCollectable, requeue } from '../../src/jobs/start.ts';
-import { makeDeadline, followJob, toToolResult, waitArguments } from '../await-job.ts';
+import { resumeCollecting } from '../../src/jobs/requeue.ts';
+import { followJob, makeDeadline, toToolResult, waitArguments } from '../await-job.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
 
 export const fetchChatgptResponse = defineTool({
@@ -22,7 +22,7 @@ export const fetchChatgptResponse = defineTool({
     const op = makeDeadline(timeout, call);
     const caller = await authorise(call.origin, workspace);
     const job = findConsult(query, (candidate) => belongsTo(caller, candidate));
-    if (isCollectable(job)) await requeue(job.id);
+    await resumeCollecting(job);
     return toToolResult(await followJob(op, job.id, call), safeTimeout);
   },
 });

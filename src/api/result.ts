@@ -43,7 +43,7 @@ export async function readResults(jobs: Job[]): Promise<JobResult[]> {
 
 async function buildResult(job: Job, cache: EvidenceCache): Promise<JobResult> {
   const record = toPublicRecord(job);
-  if (!isReview(job) || job.status !== 'done') return record;
+  if (!isReview(job) || job.status !== 'done' || job.parent !== undefined) return record;
   const { judgeReview } = await import('../review/judge.ts');
   const { reasons, warnings, ...review } = await judgeReview(job, cache);
   return {

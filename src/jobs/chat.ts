@@ -48,15 +48,7 @@ export class Chat {
 
   /** What all the messages so far have cost, where the back end says. */
   get usage(): Usage | undefined {
-    const usages = this.#replies.flatMap((reply) => reply.usage ?? []);
-    const total = (field: keyof Usage): number => usages.reduce((sum, usage) => sum + usage[field], 0);
-    if (usages.length === 0) return undefined;
-    return {
-      inputTokens: total('inputTokens'),
-      outputTokens: total('outputTokens'),
-      cachedTokens: total('cachedTokens'),
-      thinkingTokens: total('thinkingTokens'),
-    };
+    return sumUsage(this.#replies);
   }
 
   async #exchange(index: number, message: Outbound): Promise<Reply> {
@@ -122,4 +114,16 @@ function readExchanges(job: Job): Exchange[] {
   return readLoggedMessages(job.id).flatMap(({ text, reply }) =>
     reply ? { message: outbound(text), reply: outbound(reply.text) } : [],
   );
+}
+
+export function sumUsage(sources: { usage?: Usage }[]): Usage | undefined {
+  const usages = sources.flatMap(({ usage }) => usage ?? []);
+  const total = (field: keyof Usage): number => usages.reduce((sum, usage) => sum + usage[field], 0);
+  if (usages.length === 0) return undefined;
+  return {
+    inputTokens: total('inputTokens'),
+    outputTokens: total('outputTokens'),
+    cachedTokens: total('cachedTokens'),
+    thinkingTokens: total('thinkingTokens'),
+  };
 }

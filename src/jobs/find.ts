@@ -1,5 +1,5 @@
 import { Failure } from '../core/failure.ts';
-import { readNewestJobs, readJob, type Job } from './record.ts';
+import { readNewestJobs, readTopJob, type Job } from './record.ts';
 
 export type JobQuery = { jobId?: string; targetId?: string; conversationUrl?: string; expectedTurn?: number };
 
@@ -12,7 +12,7 @@ const parseChatId = (url: string | undefined): string | undefined =>
 /** The consult that a query names; where it names no chat, the latest of those that `isMine` accepts. */
 export function findConsult(query: JobQuery, isMine: (job: Job) => boolean): Job {
   const { jobId, targetId, conversationUrl, expectedTurn } = query;
-  if (jobId !== undefined) return readJob(jobId);
+  if (jobId !== undefined) return readTopJob(jobId);
   const matches = (job: Job): boolean =>
     job.kind === 'consult' &&
     (targetId === undefined || job.thread === targetId) &&

@@ -10,7 +10,8 @@ const inboxFolder = (owner: string, ...id: string[]): string => statePath('owner
 export const conversationOwner = (conversationId: string): string => `conversation-${conversationId}`;
 
 const isRunning = (job: Job): boolean => job.status === 'in_progress';
-const isOpen = (job: Job): boolean => isRunning(job) || job.status === 'held' || job.readAt === undefined;
+const isOpen = (job: Job): boolean =>
+  job.parent === undefined && (isRunning(job) || job.status === 'held' || job.readAt === undefined);
 
 const readIndex = (folder: string): Job[] => listNames(folder).flatMap((id) => peekJob(id) ?? []);
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { DAY_MS } from '../core/text.ts';
 import { dropFromIndexes } from './indexes.ts';
-import { parseCreationTime, listJobIds, jobPath, peekJob, type Job } from './record.ts';
+import { jobPath, listJobIds, parseCreationTime, peekJob, type Job } from './record.ts';
 
 /** A prompt that is still to be sent, or an answer that nobody has read, exists nowhere else. */
 const isAwaited = ({ status, readAt }: Job): boolean =>
@@ -12,7 +12,9 @@ export function pruneJobs(days: number): void {
   const cutoff = Date.now() - days * DAY_MS;
   for (const id of listJobIds().filter((candidate) => parseCreationTime(candidate) < cutoff)) {
     const job = peekJob(id);
-    if (job && (isAwaited(job) || (job.endedAt ?? 0) >= cutoff)) continue;
+    // A child is needed for as long as its parent is kept.
+    const top = job?.parent === undefined ? job : peekJob(job.parent);
+    if (top && (isAwaited(top) || (top.endedAt ?? 0) >= cutoff)) continue;
     if (job) dropFromIndexes(job);
     rmSync(jobPath(id), { recursive: true, force: true });
   }

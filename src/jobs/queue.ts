@@ -1,5 +1,5 @@
 import type { Operation } from '../core/operation.ts';
-import { queueFolder, listRunningJobs } from './indexes.ts';
+import { listRunningJobs, queueFolder } from './indexes.ts';
 import type { Job } from './record.ts';
 import { makeThrottledRestarter } from './restart.ts';
 
@@ -23,7 +23,7 @@ export async function waitForSlot(
   const restart = makeThrottledRestarter();
   const hasSlot = (): boolean => {
     const queue = listRunningJobs().filter(
-      ({ kind, backend }) => kind === job.kind && backend === job.backend,
+      ({ kind, backend, children }) => kind === job.kind && backend === job.backend && !children,
     );
     if (chooseRunnable(queue, slots).includes(job.id)) return true;
     for (const other of queue) restart(other);

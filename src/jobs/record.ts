@@ -21,12 +21,24 @@ export const usageShape = v.object({
 });
 export const processShape = v.object({ pid: v.number(), started: v.string() });
 
+const backendShape = v.custom<BackendName>((name) => typeof name === 'string');
+
+const childShape = v.object({
+  id: v.string(),
+  backend: backendShape,
+  title: v.string(),
+  /** The job whose chat it continues. */
+  previous: optionalString,
+  /** It had answered when its parent last ended, so its reply is part of the parent's result. */
+  answered: optionalBoolean,
+});
+
 const jobShape = v.object({
   id: v.string(),
   /** A consult asks another model; a task is the bridge's. */
   kind: v.picklist(['consult', 'task']),
   mode: v.string(),
-  backend: v.custom<BackendName>((name) => typeof name === 'string'),
+  backend: backendShape,
   title: v.string(),
   /** Who is notified of it: a conversation, or a workspace's command line. */
   owner: v.string(),
@@ -40,6 +52,10 @@ const jobShape = v.object({
   position: v.number(),
   /** The job that this one follows. If the two have different back ends, one of them has been moved. */
   previous: optionalString,
+  /** A job with children sends nothing itself. It waits for them, and joins their replies into one result. */
+  children: v.optional(v.array(childShape)),
+  /** Only a parent is listed, announced or fetched. Its children are reached through it. */
+  parent: optionalString,
   /** The variables that overrode settings when it was started. */
   variables: v.record(v.string(), optionalString),
 
@@ -69,6 +85,8 @@ const jobShape = v.object({
 export type Job = v.InferInput<typeof jobShape>;
 export type JobStatus = Job['status'];
 
+export type Child = v.InferInput<typeof childShape>;
+
 export const jobFile = defineStateFile(jobShape);
 
 const JOB_ID = /^[0-9a-z]{8,9}-[0-9a-f]{4}$/;
@@ -77,6 +95,11 @@ export const jobPath = (id: string, ...inside: string[]): string => statePath('j
 
 /** An id starts with its time in base 36, so ids sort by age. */
 export const parseCreationTime = (id: string): number => parseInt(id, 36);
+
+export function makeJobId(): string {
+  const id = `${Date.now().toString(36)}-${crypto.randomUUID().slice(0, 4)}`;
+  return existsSync(jobPath(id)) ? makeJobId() : id;
+}
 
 export const listJobIds = (): string[] => listNames(statePath('jobs')).filter((name) => JOB_ID.test(name));
 
@@ -94,9 +117,19 @@ export function peekJob(id: string): Job | undefined {
   return JOB_ID.test(id) ? jobFile.peek(jobPath(id, 'job.json')) : undefined;
 }
 
+/** The job itself or, for a child, its parent. */
+export function readTopJob(id: string): Job {
+  const job = readJob(id);
+  return job.parent === undefined ? job : readJob(job.parent);
+}
+
+/** A child's record is written by its parent's worker, so it may not exist yet. */
+export const peekChildren = ({ children = [] }: Job): Job[] =>
+  children.flatMap(({ id }) => peekJob(id) ?? []);
+
 export function* readNewestJobs(): Generator<Job> {
   for (const id of listJobIds().reverse()) {
     const job = peekJob(id);
-    if (job) yield job;
+    if (job && job.parent === undefined) yield job;
   }
 }

@@ -14,7 +14,11 @@ import { saveJob, updateJob } from './store.ts';
 export type JobContext = { op: Operation; job: Job; settings: Settings };
 
 /** The work of one kind of job. It may be started again from the top after a crash. */
-export type JobHandler = (context: JobContext) => Promise<Pick<Job, 'text' | 'model' | 'usage'>>;
+export type JobHandler = (context: JobContext) => Promise<JobOutcome>;
+
+/** Without a `status`, the job is done. */
+type JobOutcome = Pick<Job, 'text' | 'model' | 'usage'> &
+  Partial<Pick<Job, 'status' | 'error' | 'warnings' | 'children'>>;
 
 const MOST_STARTS = 8;
 
@@ -87,7 +91,7 @@ function toFailedOutcome(job: Job, error: unknown): Partial<Job> {
   const { code, message, next, cause } = asFailure(error);
   if (code === 'internal' && cause instanceof Error) log(job.id, cause.stack ?? message);
   const isResumable = job.kind === 'consult' && errorCodes[code].retryable;
-  const isHeld = isResumable && !isSendClaimed(job.id, 0);
+  const isHeld = isResumable && ![job, ...(job.children ?? [])].some(({ id }) => isSendClaimed(id, 0));
   const status = hasCode(error, 'cancelled') ? 'cancelled' : isHeld ? 'held' : 'failed';
   const resume = isHeld
     ? 'Then `dualbrain replay` sends the message.'

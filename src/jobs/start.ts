@@ -1,13 +1,12 @@
-import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { errorCodes } from '../core/error-codes.ts';
 import { withLock } from '../core/lock.ts';
 import { spawnWorker } from '../core/processes.ts';
 import { settingVariables, type BackendName } from '../core/settings.ts';
-import { listAllOpenJobs, listOpenJobs } from './indexes.ts';
-import { jobPath, readJob, type Job } from './record.ts';
-import { saveJob, updateJob } from './store.ts';
-import { findLatestJobId, markLatest, placeInThread } from './threads.ts';
+import { listOpenJobs } from './indexes.ts';
+import { jobPath, makeJobId, parseCreationTime, peekJob, type Job } from './record.ts';
+import { canRetry, isCollectable, makeQueuedFields, retryJob } from './requeue.ts';
+import { saveJob } from './store.ts';
+import { findLatestJobId, findLatestParentId, markLatest, placeInThread } from './threads.ts';
 
 export type JobRequest = Pick<
   Job,
@@ -25,81 +24,65 @@ export type JobRequest = Pick<
   session: 'reuse' | 'new';
   /** Stores what the worker needs in the new job's folder. It is called before the record is written. */
   saveInput: (jobId: string) => void;
+  /** For a request that takes several chats: one for each. */
+  children?: Pick<JobRequest, 'backend' | 'title' | 'saveInput'>[];
 };
 
 /** Writes the record, then starts its worker. The same request, while still open, joins the earlier job. */
 export async function startJob(request: JobRequest): Promise<Job> {
   const { job, joined } = await withLock('queue', () => {
-    const duplicate = listOpenJobs(request.owner).find(
-      (open) => open.fingerprint === request.fingerprint && !open.cancelRequested,
-    );
+    const duplicate = findDuplicate(request);
     return duplicate ? { job: duplicate, joined: true } : { job: createJob(request), joined: false };
   });
   if (!joined) spawnWorker('job', job.id);
-  return joined && (job.status === 'held' || isCollectable(job)) ? requeue(job.id) : job;
+  return joined && (canRetry(job) || isCollectable(job)) ? retryJob(job.id) : job;
 }
 
-function createJob({ session, saveInput, ...request }: JobRequest): Job {
-  const now = Date.now();
-  const id = `${now.toString(36)}-${randomBytes(2).toString('hex')}`;
-  const previous = session === 'reuse' ? findLatestJobId(request.owner, request.backend) : undefined;
-  const job: Job = {
-    ...request,
-    id,
-    ...placeInThread(id, request.backend, previous),
-    variables: settingVariables(),
-    createdAt: now,
-    ...queued(),
-    text: '',
-    model: null,
+function findDuplicate({ owner, fingerprint }: JobRequest): Job | undefined {
+  // A parent that lacks some replies is joined even after it was read, so that only those are asked for again.
+  const parent = peekJob(findLatestParentId(owner) ?? '');
+  const candidates = [...listOpenJobs(owner), ...(parent && canRetry(parent) ? [parent] : [])];
+  return candidates.find((job) => job.fingerprint === fingerprint && !job.cancelRequested);
+}
+
+function createJob({ session, saveInput, children, ...request }: JobRequest): Job {
+  const created: string[] = [];
+  const reserveId = (save: JobRequest['saveInput']): string => {
+    const id = makeJobId();
+    created.push(id);
+    save(id);
+    return id;
   };
+  const findPrevious = (backend: BackendName): string | undefined =>
+    session === 'reuse' ? findLatestJobId(request.owner, backend) : undefined;
+  let job: Job;
   try {
-    saveInput(id);
+    const id = reserveId(saveInput);
+    job = {
+      ...request,
+      id,
+      ...placeInThread(id, request.backend, children ? undefined : findPrevious(request.backend)),
+      children: children?.map(({ backend, title, saveInput: save }, index) => ({
+        id: reserveId(save),
+        backend,
+        title,
+        // Of several parts for one back end, only the first can continue its chat.
+        previous:
+          children.findIndex((other) => other.backend === backend) === index
+            ? findPrevious(backend)
+            : undefined,
+      })),
+      variables: settingVariables(),
+      createdAt: parseCreationTime(id),
+      ...makeQueuedFields(),
+      text: '',
+      model: null,
+    };
     saveJob(job);
   } catch (error) {
-    rmSync(jobPath(id), { recursive: true, force: true });
+    for (const id of created) rmSync(jobPath(id), { recursive: true, force: true });
     throw error;
   }
   markLatest(job);
   return job;
-}
-
-function queued(): Pick<Job, 'status' | 'phase' | 'queuedAt' | 'workerStarts'> {
-  return { status: 'in_progress', phase: 'starting', queuedAt: Date.now(), workerStarts: 0 };
-}
-
-/** Whether a job failed only for now, with an answer that may still be there to collect. */
-export const isCollectable = (job: Job): boolean =>
-  job.status === 'failed' && job.error !== undefined && errorCodes[job.error.code].retryable === true;
-
-/** Puts a held or collectable job back in the queue. Only a held one, with nothing sent, can change back end. */
-export async function requeue(id: string, backend?: BackendName): Promise<Job> {
-  const cleared = { error: undefined, endedAt: undefined, readAt: undefined, worker: undefined };
-  await withLock('queue', async () => {
-    const { status, backend: before, previous } = readJob(id);
-    const isMoved = status === 'held' && backend !== undefined && backend !== before;
-    const move = isMoved && {
-      backend,
-      ...placeInThread(id, backend, previous),
-      chat: undefined,
-      receipt: undefined,
-    };
-    const requeued = await updateJob(id, (job) => {
-      if (job.status !== 'held' && !isCollectable(job)) return undefined;
-      // A failed job may carry a cancel request that came too late. It must not stop the answer being collected.
-      const cancelRequested = job.status === 'held' && job.cancelRequested;
-      return { ...queued(), ...cleared, cancelRequested, ...move };
-    });
-    if (isMoved) markLatest(requeued);
-  });
-  spawnWorker('job', id);
-  return readJob(id);
-}
-
-/** Queues every held job, oldest first. */
-export async function replayHeld(backend?: BackendName): Promise<Job[]> {
-  const replayed: Job[] = [];
-  for (const job of listAllOpenJobs())
-    if (job.status === 'held') replayed.push(await requeue(job.id, backend));
-  return replayed;
 }

@@ -8,14 +8,26 @@ import { peekJob, type Job } from './record.ts';
 
 export type ThreadPlace = Pick<Job, 'thread' | 'position' | 'previous'>;
 
+/** No back end can have this name. */
+const PARENT_KEY = '*';
+
 const latestFile = defineStateFile(v.record(v.string(), v.string()));
 const latestPath = (owner: string): string => statePath('owners', owner, 'latest.json');
 
 export const findLatestJobId = (owner: string, backend: BackendName): string | undefined =>
   latestFile.peek(latestPath(owner))?.[backend];
 
-export function markLatest({ id, owner, backend }: Job): void {
-  latestFile.write(latestPath(owner), { ...latestFile.peek(latestPath(owner)), [backend]: id });
+export const findLatestParentId = (owner: string): string | undefined =>
+  latestFile.peek(latestPath(owner))?.[PARENT_KEY];
+
+export function markLatest({ id, owner, backend, children }: Job): void {
+  const entries = children
+    ? [[PARENT_KEY, id], ...children.map((child) => [child.backend, child.id])]
+    : [[backend, id]];
+  latestFile.write(latestPath(owner), {
+    ...latestFile.peek(latestPath(owner)),
+    ...Object.fromEntries(entries),
+  });
 }
 
 /**

@@ -2,7 +2,7 @@ import { toDisplayText } from '../api/modes.ts';
 import { readResult } from '../api/result.ts';
 import { consultInput } from '../consult/input.ts';
 import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
-import { isCollectable } from '../jobs/start.ts';
+import { isCollectable } from '../jobs/requeue.ts';
 import { toRepositoryRoot } from '../workspace/repository.ts';
 import type { Note } from './note.ts';
 import { readMemoryStart, type JobCursor } from './store.ts';
@@ -20,6 +20,7 @@ export async function noteNewConsults(
     const job = peekJob(id);
     if (!job) continue;
     if (id > next.after) next.after = id;
+    if (job.parent !== undefined) continue;
     if (job.kind !== 'consult' || !job.root || toRepositoryRoot(job.root) !== repository) continue;
     if (parseCreationTime(id) < readMemoryStart(job.root)) continue;
     if (job.status === 'done') notes.push(await toNote(job));

@@ -61,7 +61,7 @@ test('a job record of the wrong shape or a newer format is named, and the others
     [{ ...record, format: 99 }, /newer dualbrain/],
   ]) {
     writeFileSync(path, JSON.stringify(damage));
-    const { json, stderr } = await good.repository.cli(['list', '--json', '--limit', '2']);
+    const { json, stderr } = await good.repository.cli(['list', '--json', '--limit', '1']);
     assert.deepEqual(
       json.map(({ jobId }) => jobId),
       [good.jobId],
