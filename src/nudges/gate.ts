@@ -8,7 +8,7 @@ import { NOTICE_LABEL, type HookCall } from '../hosts/host.ts';
 import { getHost, readTurns } from '../hosts/registry.ts';
 import { listRunningJobs } from '../jobs/indexes.ts';
 import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
-import { isCollectable } from '../jobs/start.ts';
+import { isCollectable } from '../jobs/requeue.ts';
 import { isReview } from '../review/mode.ts';
 import { applyRunRules } from '../verdict/decide.ts';
 import type { Reason } from '../verdict/reasons.ts';

@@ -78,15 +78,13 @@ const identifyDraft = ({ draftId, finding }: ReviewerAnswer['drafts'][number]): 
 });
 
 function askAbout(question: string, findings: Listed[]): string | undefined {
-  const lines = findings
-    .slice(0, MOST_LISTED)
-    .map(({ id, file, quote, problem }) =>
-      JSON.stringify({
-        id,
-        file: excerpt(file, 200),
-        quote: excerpt(quote, 120),
-        problem: excerpt(problem, 160),
-      }),
-    );
+  const lines = findings.slice(0, MOST_LISTED).map(({ id, file, quote, problem }) =>
+    JSON.stringify({
+      id,
+      file: excerpt(file, 200),
+      quote: excerpt(quote, 120),
+      problem: excerpt(problem, 160),
+    }),
+  );
   return lines.length > 0 ? `${question}\n\n${fence(lines.join('\n'), 'json')}` : undefined;
 }
