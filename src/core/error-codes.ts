@@ -20,7 +20,7 @@ const catalogue = {
   'bad-base': { exit: 2, meaning: '`base` names no commit, or shares no history with HEAD.' },
   'nothing-to-review': { exit: 2, meaning: 'There is no change against the base.' },
   'over-limit': { exit: 2, meaning: 'The input is past a stated limit.' },
-  'backend-disabled': { exit: 2, meaning: 'The back end is not enabled in `config.json`.' },
+  'backend-disabled': { exit: 2, meaning: 'The back end is not among the enabled `backends`.' },
   'not-found': { exit: 2, meaning: 'No job, finding or note matches.' },
   recursion: { exit: 2, meaning: 'A model that dualbrain started tried to consult dualbrain.' },
   'file-refused': { exit: 6, meaning: 'The file policy forbids the file, or it is not text.' },

@@ -93,6 +93,6 @@ export async function runProgram(
 
 function notInstalled(program: string, why: string): Failure {
   return new Failure('not-installed', `The program "${program}" ${why}.`, {
-    next: 'Install it, or give its full path in config.json.',
+    next: 'Install it, and make sure that it is on PATH.',
   });
 }

@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
+import type { JsonPath } from './json.ts';
 import { KIB } from './text.ts';
 
 export const backendNames = ['chatgpt', 'codex', 'agy', 'manual'] as const;
@@ -10,7 +11,10 @@ const count = z.int().positive();
 const amount = z.number().positive();
 const text = z.string().min(1);
 const texts = z.array(text).default([]);
-const folder = text.refine(isAbsolute, 'must be an absolute path');
+const folder = text
+  .refine(isAbsolute, 'must be an absolute path')
+  // In JSON, `C:\new` holds a line break. U+FFFD is what is left of an accent saved in a legacy code page.
+  .refine((path) => !/[\p{Cc}\ufffd]/u.test(path), 'has a single backslash or a letter that is not UTF-8');
 
 const workspaceRules = z.strictObject({
   requiredCommands: texts.describe('Commands that must all have a current passing run for an approval.'),
@@ -55,9 +59,7 @@ export const settingsSchema = z.strictObject({
     .default(true)
     .describe('Send your requests and the agent’s plan and walkthrough with a review.'),
   workspaces: z
-    .record(folder, workspaceRules, {
-      error: ({ code }) => (code === 'invalid_key' ? 'must be an absolute path' : undefined),
-    })
+    .record(folder, workspaceRules)
     .default({})
     .describe('Rules for a verdict, by workspace folder.'),
 
@@ -122,9 +124,20 @@ export const settingsSchema = z.strictObject({
     .prefault({}),
 });
 
-export type Settings = z.infer<typeof settingsSchema>;
+/** A setting that was left out, because it is unknown or its value cannot be used. */
+export type SettingProblem = {
+  /** Where it is, as the user wrote it. */
+  path: JsonPath;
+  /** The setting that it was meant to be: the same, unless its name is misspelt or misplaced. */
+  meant: JsonPath;
+  message: string;
+  next: string;
+};
 
-const onOff = (value: string): unknown => ({ 1: true, true: true, 0: false, false: false })[value] ?? value;
+export type Settings = z.infer<typeof settingsSchema> & { problems?: SettingProblem[] };
+
+export const parseOnOff = (value: string): unknown =>
+  /^(1|true|on|yes)$/i.test(value) || (/^(0|false|off|no)$/i.test(value) ? false : value);
 
 /** Variables that win over the file. Of two for one setting, the later wins. */
 export const settingsByVariable: Record<string, { setting: string; parse?: (value: string) => unknown }> = {
@@ -134,9 +147,9 @@ export const settingsByVariable: Record<string, { setting: string; parse?: (valu
   CHATGPT_BRAIN_CHROME_PATH: { setting: 'chromePath' },
   CHATGPT_BRAIN_PROFILE_DIR: { setting: 'profileDir' },
   CHATGPT_BRAIN_URL: { setting: 'url' },
-  ASK_ANTIGRAVITY_ALLOW_UNISOLATED: { setting: 'agy.allowUnisolated', parse: onOff },
+  ASK_ANTIGRAVITY_ALLOW_UNISOLATED: { setting: 'agy.allowUnisolated', parse: parseOnOff },
   ASK_ANTIGRAVITY_MODEL: { setting: 'agy.model' },
   ASK_ANTIGRAVITY_EFFORT: { setting: 'agy.effort' },
   ASK_ANTIGRAVITY_TIMEOUT_MS: { setting: 'agy.timeoutMs', parse: Number },
-  ASK_ANTIGRAVITY_SANDBOX: { setting: 'agy.sandbox', parse: onOff },
+  ASK_ANTIGRAVITY_SANDBOX: { setting: 'agy.sandbox', parse: parseOnOff },
 };

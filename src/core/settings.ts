@@ -1,21 +1,37 @@
-import { configPath, readUserJson } from './config-file.ts';
-import { Failure } from './failure.ts';
-import { writePrivate } from './files.ts';
+import { realpathSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { configPath, parseUserJson, readUserJson, readUserText } from './config-file.ts';
+import { ifPresent, writePrivate } from './files.ts';
+import { editJson } from './json-edit.ts';
+import { isObject, setAt, type JsonPath } from './json.ts';
 import { withLock } from './lock.ts';
-import { settingsByVariable, settingsSchema, type Settings } from './settings-schema.ts';
+import { applyStrictestValues, salvageSettings } from './setting-problems.ts';
+import { settingsByVariable, type Settings } from './settings-schema.ts';
 
 export type { BackendName, Settings } from './settings-schema.ts';
 
 type Environment = Record<string, string | undefined>;
 
-/** Reads `config.json` afresh, then lets the environment win over it. */
+/** A value to put in `config.json`. Undefined removes what is there. */
+export type SettingEdit = { path: JsonPath; value: unknown };
+
+/**
+ * Reads `config.json` afresh, then lets the environment win over it. Bad settings are left out and listed in
+ * `problems`. It throws only if the file cannot be parsed.
+ */
 export function loadSettings(environment: Environment = process.env): Settings {
-  let settings = validate(readUserJson(configPath()), configPath());
+  let { problems, ...settings } = salvageSettings(readUserJson(configPath()));
   for (const [name, { setting, parse = String }] of Object.entries(settingsByVariable)) {
     const value = environment[name]?.trim();
-    if (value) settings = validate(withValue(settings, setting.split('.'), parse(value)), `${name}=${value}`);
+    if (!value) continue;
+    const { problems: found, ...changed } = salvageSettings(
+      setAt(settings, setting.split('.'), parse(value)),
+    );
+    if (found.length === 0) settings = changed;
+    const next = `It comes from the variable ${name}=${value}: correct or unset that.`;
+    problems = [...problems, ...found.map((problem) => ({ ...problem, next }))];
   }
-  return settings;
+  return applyStrictestValues({ ...settings, problems });
 }
 
 /** The settings' variables that are set here, for a job to carry to whichever process resumes it. */
@@ -23,27 +39,32 @@ export function settingVariables(): Environment {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => name in settingsByVariable));
 }
 
-/** Changes some settings in the file, and keeps the rest as the user wrote them. */
-export function saveSettings(change: (current: Settings) => Partial<Settings>): Promise<void> {
+/** Edits the file, and keeps the rest as the user wrote it. `plan` is given its content, unchecked. */
+export function editSettings(plan: (typed: Record<string, unknown>) => SettingEdit[]): Promise<void> {
   return withLock('config', () => {
-    const typed = readUserJson(configPath());
-    const changed = { ...typed, ...change(validate(typed, configPath())) };
-    writePrivate(configPath(), `${JSON.stringify(changed, null, 2)}\n`);
+    // The file may be a link into the user's dotfiles, and replacing the link would cut it off from them.
+    const file = ifPresent(() => realpathSync(configPath())) ?? configPath();
+    const text = readUserText(file);
+    const edits = plan(parseUserJson(text, configPath()));
+    writePrivate(
+      file,
+      edits.reduce((edited, { path, value }) => editJson(edited, path, value), text),
+    );
   });
 }
 
-function withValue(parent: unknown, [key = '', ...rest]: string[], value: unknown): object {
-  const fields = parent as Record<string, unknown>;
-  return { ...fields, [key]: rest.length > 0 ? withValue(fields[key], rest, value) : value };
+/** Changes some settings. Only the values that differ are written, so defaults stay out of the file. */
+export function saveSettings(change: (current: Settings) => Partial<Settings>): Promise<void> {
+  return editSettings((typed) => {
+    const current = salvageSettings(typed);
+    return listDifferences([], current, { ...current, ...change(structuredClone(current)) });
+  });
 }
 
-function validate(candidate: unknown, source: string): Settings {
-  const parsed = settingsSchema.safeParse(candidate);
-  if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(({ path, message }) =>
-    path.length > 0 ? `${path.join('.')}: ${message}` : message,
+function listDifferences(path: JsonPath, before: unknown, after: unknown): SettingEdit[] {
+  if (isDeepStrictEqual(before, after)) return [];
+  if (!isObject(before) || !isObject(after)) return [{ path, value: after }];
+  return Object.keys({ ...before, ...after }).flatMap((key) =>
+    listDifferences([...path, key], before[key], after[key]),
   );
-  throw new Failure('bad-config', `${source} cannot be used. ${problems.join('; ')}.`, {
-    next: 'Correct or remove that setting; docs/reference.md lists them all.',
-  });
 }

@@ -37,3 +37,9 @@ export function quickHash(text: string): string {
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return `${text.length}-${(hash >>> 0).toString(36)}`;
 }
+
+/** One word of a command that we suggest, quoted for this system's shell if it needs to be. */
+export function quoteArgument(word: string): string {
+  if (/^[\w/.:@+-]+$/.test(word)) return word;
+  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

@@ -20,7 +20,7 @@ test('access to the bridge', async (t) => {
     symlinkSync(user.home, join(user.scratch, 'home-link'));
     const cases = [
       [undefined, /does not exist/],
-      ['{"acme": {"path": "/x",}}', /cannot be read/],
+      ['{"acme": {"path": "/x"}', /cannot be read: close brace expected at line 1/],
       [{}, /lists no project/],
       [{ Acme: { path } }, /"Acme": an id is/],
       [{ acme: { path: 'code/tidepool' } }, /must be an absolute path/],

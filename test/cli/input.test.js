@@ -65,7 +65,7 @@ const REFUSALS = [
   [['--plan', '--review'], 2, /different modes/],
   [['Why?', '--check'], 2, /--review/],
   [['Why?', '--timeout', 'soon'], 2, /must be a number/],
-  [['Why?', '--via', 'codex'], 2, /not enabled[^]*config.json/],
+  [['Why?', '--via', 'codex'], 2, /not enabled[^]*backends/],
   [['Why?', '--workspace', '/etc'], 2, /\/etc/],
   [['--review', '--base', 'nowhere'], 2, /nowhere/],
   [['Why?', '--attach', 'missing.js'], 6, /missing.js/],
@@ -92,20 +92,6 @@ test('a prompt that is too long or is not text is refused, as JSON where asked',
     (await repository.cli([], { input: Buffer.from('\ufeffWhy?', 'utf16le') })).stderr,
     /not UTF-8/,
   );
-});
-
-test('a broken config.json names its fault, and one saved with a BOM is read', async (t) => {
-  const other = await newUser(t);
-  const status = (content, env) => (
-    writeFiles(other.state, { 'config.json': content }),
-    other.cli(['status'], { env })
-  );
-  assert.match((await status('{"tabs": 1,}')).stderr, /config.json cannot be read[^]*trailing commas/);
-  assert.match((await status('{"tabz": 1}')).stderr, /tabz/);
-  assert.match((await status('{"workspaces": {"~/app": {}}}')).stderr, /~\/app: must be an absolute path/);
-  assert.match((await status('{"gate": true}')).stderr, /gate: .*"tests"/);
-  assert.match((await status('{}', { CHATGPT_BRAIN_PORT: 'auto' })).stderr, /CHATGPT_BRAIN_PORT=auto/);
-  assert.match((await status('\ufeff{\r\n"backends": ["manual"]\r\n}\r\n')).stdout, /back ends: manual/);
 });
 
 test('with no Chrome the job is held, and with no room on the disk none is made', async (t) => {

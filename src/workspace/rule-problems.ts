@@ -1,0 +1,22 @@
+import { Failure } from '../core/failure.ts';
+import type { SettingProblem, Settings } from '../core/settings-schema.ts';
+import { realFolder } from './folders.ts';
+import { isInside } from './paths.ts';
+import { toRepositoryRoot } from './repository.ts';
+
+/** Throws if a setting that was left out might have stopped an approval in this workspace. */
+export function requireUsableRules(root: string, { problems = [] }: Settings): void {
+  const problem = problems.find((candidate) => mayRestrict(toRepositoryRoot(root), candidate));
+  if (!problem) return;
+  throw new Failure('bad-config', `${problem.message} It may be a rule for approvals here.`, problem);
+}
+
+function mayRestrict(repository: string, { path, meant }: SettingProblem): boolean {
+  if (meant[0] === 'testCommands') return true;
+  if (path[0] !== 'workspaces' && meant[0] !== 'workspaces') return false;
+  // A rule whose folder cannot be told could be meant for any workspace.
+  const folder = path[0] === 'workspaces' ? realFolder(String(path[1])) : undefined;
+  if (folder === undefined) return true;
+  const named = toRepositoryRoot(folder);
+  return isInside(named, repository) || isInside(repository, named);
+}
