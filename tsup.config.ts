@@ -59,10 +59,13 @@ const hooks: Options = {
       // These need most of the product and are seldom reached. Kept in their own bundles, a hook need not parse them.
       name: 'rare-paths-apart',
       setup: (build) =>
-        build.onResolve({ filter: /(nudges\/gate|doctor\/hook-faults)\.ts$/ }, ({ path }) => ({
-          path: `./${basename(path, '.ts')}.mjs`,
-          external: true,
-        })),
+        build.onResolve(
+          { filter: /(nudges\/gate|\.\/setting-warnings|doctor\/hook-faults)\.ts$/ },
+          ({ path }) => ({
+            path: `./${basename(path, '.ts')}.mjs`,
+            external: true,
+          }),
+        ),
     },
   ],
 };
@@ -78,6 +81,7 @@ export default defineConfig([
       'job-worker': 'workers/job.ts',
       'capture-worker': 'workers/capture.ts',
       gate: 'src/nudges/gate.ts',
+      'setting-warnings': 'src/nudges/setting-warnings.ts',
       'hook-faults': 'src/doctor/hook-faults.ts',
     },
   },

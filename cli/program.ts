@@ -5,6 +5,7 @@ import { answer } from './commands/answer.ts';
 import { ask } from './commands/ask.ts';
 import { bridge } from './commands/bridge.ts';
 import { cancel } from './commands/cancel.ts';
+import { config, warnOfBadSettings } from './commands/config.ts';
 import { dismiss } from './commands/dismiss.ts';
 import { doctor } from './commands/doctor.ts';
 import { evidence } from './commands/evidence.ts';
@@ -39,6 +40,7 @@ export const program = new Command(manifest.name)
   .usage('[ask] PROMPT [options] | COMMAND')
   .version(manifest.version)
   .enablePositionalOptions()
+  .hook('preAction', (_, command) => warnOfBadSettings(command))
   .exitOverride()
   .configureOutput({ outputError: () => {} })
   .addHelpText('after', EXAMPLES);
@@ -58,6 +60,7 @@ const commands = [
   dismiss,
   recall,
   forget,
+  config,
   allow,
   login,
   doctor,

@@ -22,7 +22,7 @@ const LOOK_ALIKES: Record<string, string> = {
   setup: 'install',
   update: 'install',
   upgrade: 'install',
-  config: 'doctor',
+  settings: 'config',
   logout: 'login',
 };
 

@@ -4,6 +4,7 @@ import { NOTICE_LABEL, type CurrentTurn } from '../src/hosts/host.ts';
 import { conversationOwner, listOpenJobs } from '../src/jobs/indexes.ts';
 import { recallFor } from '../src/memory/recall.ts';
 import { hasTurnStart, isGateOn } from '../src/nudges/gate-state.ts';
+import { takeSettingsNotice } from '../src/nudges/settings-notice.ts';
 import { takeStuckNotice } from '../src/nudges/stuck-notice.ts';
 import { reportFault, runHook } from './run-hook.ts';
 
@@ -13,6 +14,7 @@ runHook(hooks, 'PreInvocation', async (conversation, call) => {
   const getTurn = (): CurrentTurn => (turn ??= hooks.trackTurn(conversation, call));
   const steps = [
     () => prepareGate(conversation, getTurn),
+    () => takeSettingsNotice(conversation.id),
     () => takeJobNotices(conversation, getTurn),
     () => takeStuckNotice(hooks, conversation),
     async () => recallFor(conversation, call.prompt ?? getTurn().request),

@@ -1,5 +1,6 @@
 import { configPath } from '../core/config-file.ts';
 import { Failure } from '../core/failure.ts';
+import { requireKnownDestination } from '../core/setting-problems.ts';
 import type { BackendName, Settings } from '../core/settings.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
 import { agyTraits } from './agy/traits.ts';
@@ -20,6 +21,7 @@ export const getTraits = (name: BackendName): Traits => traits[name];
 /** The back end for a request. There is no fallback: the user chose who sees their code. */
 export function chooseBackend(settings: Settings, requested?: string): BackendName {
   const wanted = requested ?? settings.via ?? settings.backends[0];
+  requireKnownDestination(settings, wanted);
   const enabled = settings.backends.find((name) => name === wanted);
   if (enabled) return enabled;
   throw new Failure(

@@ -3,6 +3,7 @@ import { errorCodes } from '../core/error-codes.ts';
 import { asFailure, Failure, hasCode } from '../core/failure.ts';
 import { Operation } from '../core/operation.ts';
 import { identifyProcess } from '../core/processes.ts';
+import { requireKnownDestination } from '../core/setting-problems.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
 import { log } from '../egress/log.ts';
 import { outbound } from '../egress/outbound.ts';
@@ -65,6 +66,7 @@ async function attempt(job: Job, handle: JobHandler, stop: AbortController): Pro
     });
   }
   const settings = loadSettings({ ...job.variables, ...process.env });
+  requireKnownDestination(settings, job.backend);
   const op = new Operation(Infinity, stop.signal);
   stopAtTimeLimit(settings, stop);
   stopWhenCancelled(op, job, stop);

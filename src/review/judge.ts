@@ -6,6 +6,7 @@ import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.
 import type { Job } from '../jobs/record.ts';
 import { decide, type Judgement } from '../verdict/decide.ts';
 import type { Facts, Opinion, RunRuleFacts } from '../verdict/facts.ts';
+import { requireUsableRules } from '../workspace/rule-problems.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
 import { readFindingsOn, type Finding } from './findings/store.ts';
 import { readPartReplies, readReview, type Review } from './record.ts';
@@ -38,6 +39,7 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
   const answers = review && (await tryReading(() => readPartReplies(review, job).map(readAnswer)));
   const findings = (review && (await tryReading(() => listOpenFindings(review)))) ?? [];
   const treeFacts = review && (await tryReading(() => readTreeFacts(job, review, cache)));
+  if (review && treeFacts) await tryReading(() => requireUsableRules(review.workspace.root, loadSettings()));
   const judgement = decide({
     opinions: (answers ?? [combineReplies([job.text])]).map(toOpinion),
     openFindings: findings,
