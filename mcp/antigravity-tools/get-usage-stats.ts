@@ -1,7 +1,7 @@
 import type { Usage } from '../../src/backends/backend.ts';
 import { formatDuration, plural } from '../../src/core/text.ts';
 import { defineTool, READS } from '../tool.ts';
-import { recordedUsage, type CallUsage } from './usage.ts';
+import { listRecordedUsage, type CallUsage } from './usage.ts';
 
 type Totals = Usage & { calls: number; durationMs: number; fellBack: number };
 
@@ -11,7 +11,7 @@ export const getUsageStats = defineTool({
   annotations: READS,
   input: {},
   async run() {
-    const calls = recordedUsage();
+    const calls = listRecordedUsage();
     const total = sumUsage(calls);
     const byModel = sumUsageBy('model', calls);
     return {

@@ -7,7 +7,7 @@ import { Operation } from '../../src/core/operation.ts';
 import { loadSettings, type Settings } from '../../src/core/settings.ts';
 import { defineTool, READS } from '../tool.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 export const ping = defineTool({
   name: 'ping',
@@ -17,19 +17,19 @@ export const ping = defineTool({
   async run({ message }, { signal }) {
     const settings = loadSettings();
     const agy = await loadBackend('agy');
-    const checks = await agy.check(new Operation(PATIENCE_MS, signal), settings, false);
+    const checks = await agy.check(new Operation(TIMEOUT_MS, signal), settings, false);
     const lines = formatFields([
       ...checks.map(({ name, detail, remedy }): [string, string] => [
         name,
         `${detail} ${remedy ?? ''}`.trim(),
       ]),
-      ['warning', whyDisabled(settings)],
+      ['warning', explainDisabled(settings)],
     ]);
     return { text: [message, ...lines].join('\n') };
   },
 });
 
-function whyDisabled(settings: Settings): string | undefined {
+function explainDisabled(settings: Settings): string | undefined {
   try {
     chooseBackend(settings, 'agy');
     return undefined;

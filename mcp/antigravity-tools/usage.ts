@@ -25,4 +25,4 @@ export function recordUsage(job: Job): CallUsage {
 }
 
 /** The calls that this server has answered. */
-export const recordedUsage = (): CallUsage[] => [...answered.values()];
+export const listRecordedUsage = (): CallUsage[] => [...answered.values()];

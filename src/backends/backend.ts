@@ -36,7 +36,7 @@ export type Progress = {
   warning?: string;
 };
 
-/** One message and the means to see it through. */
+/** One message, with what a back end needs to send it and to find its reply. */
 export type BackendTurn = {
   op: Operation;
   settings: Settings;
@@ -68,12 +68,14 @@ export type Backend = {
   check(op: Operation, settings: Settings, live: boolean): Promise<Diagnosis[]>;
 };
 
+/** Replaces text that a back end would alter. `apply` must be safe to repeat; `note` explains it to the model. */
+export type Rewrite = { apply(text: string): string; note: string };
+
 /** The part of a back end that callers need, which must be cheap to load. */
 export type Traits = {
   /** How many of its chats may run at once. */
   concurrency(settings: Settings): number;
-  /** A person carries its messages, so there is nothing to try out. */
+  /** A person pastes its messages, so `doctor --live` cannot call it. */
   needsPerson?: true;
-  /** Rewrites text that would not survive the trip. It must be safe to apply twice. */
-  rewrite?: { apply(text: string): string; note: string };
+  rewrite?: Rewrite;
 };

@@ -3,17 +3,16 @@ import { Failure } from '../core/failure.ts';
 import { requireKnownDestination } from '../core/setting-problems.ts';
 import type { BackendName, Settings } from '../core/settings.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
-import { agyTraits } from './agy/traits.ts';
 import type { Traits } from './backend.ts';
-import { chatgptTraits } from './chatgpt/traits.ts';
-import { codexTraits } from './codex/traits.ts';
-import { manualTraits } from './manual/traits.ts';
+import { composerRewrite } from './chatgpt/rewrite.ts';
 
 const traits: Record<BackendName, Traits> = {
-  chatgpt: chatgptTraits,
-  codex: codexTraits,
-  agy: agyTraits,
-  manual: manualTraits,
+  chatgpt: { concurrency: (settings) => settings.tabs, rewrite: composerRewrite },
+  codex: { concurrency: () => 2 },
+  // agy loads this plugin too. If our other guards against recursion fail, the inner job waits instead of running.
+  agy: { concurrency: () => 1 },
+  // The user may never paste a reply, and that must not hold up their other chats.
+  manual: { concurrency: () => Infinity, needsPerson: true },
 };
 
 export const getTraits = (name: BackendName): Traits => traits[name];

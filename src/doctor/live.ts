@@ -10,7 +10,7 @@ import { startJob } from '../jobs/start.ts';
 import { markRead } from '../jobs/store.ts';
 import { waitForJob } from '../jobs/wait.ts';
 
-const PATIENCE_MS = 180_000;
+const TIMEOUT_MS = 180_000;
 const PROMPT = 'This is a connection test. Reply with the one word OK.';
 
 /** Makes one small call through an ordinary job, which carries nothing from any workspace. */
@@ -25,7 +25,7 @@ export async function checkLive(backend: BackendName): Promise<Diagnosis> {
     via: backend,
   });
   const started = await startJob(prepared.job);
-  const { status, model, error, phase } = await waitForJob(new Operation(PATIENCE_MS), started.id);
+  const { status, model, error, phase } = await waitForJob(new Operation(TIMEOUT_MS), started.id);
   // A test call that is left held must not go out with the next `replay`.
   await markRead(await cancelJob(started.id));
   const took = formatDuration(Date.now() - started.createdAt);

@@ -6,18 +6,18 @@ import { byteLength, formatSize } from '../../core/text.ts';
 import type { Backend, BackendTurn, Reply } from '../backend.ts';
 import { parseAgyChat, type AgyChat } from './chat.ts';
 import { checkAgy } from './check.ts';
-import { offeredFlags, requireOptIn, runAgy, supportedVersion } from './cli.ts';
-import { restrictions } from './confinement.ts';
-import { failureOf } from './failures.ts';
-import { anotherModel, carriesEffort, familyOf } from './models.ts';
-import { isTelling, readOutput, type Output } from './output.ts';
+import { listOfferedFlags, requireOptIn, runAgy, requireSupportedVersion } from './cli.ts';
+import { buildRestrictionFlags } from './confinement.ts';
+import { explainAgyFailure } from './failures.ts';
+import { pickFallbackModel, includesEffort, getFamily } from './models.ts';
+import { isInitOrResult, readOutput, type AgyOutput } from './output.ts';
 
-/** agy has been seen to cut its input at 192,000 bytes, without a word. */
+/** agy has been seen to cut its input at 192,000 bytes, without any warning. */
 const LONGEST_MESSAGE = 180_000;
 /** How long agy has to act on its own timeout before it is ended. */
 const GRACE_MS = 5_000;
 
-type ModelAttempt = Output & { failure?: Failure };
+type ModelAttempt = AgyOutput & { failure?: Failure };
 
 /** A second opinion on a Google AI plan, through the Antigravity CLI in print mode. */
 export const agy: Backend = {
@@ -37,7 +37,7 @@ export const agy: Backend = {
   },
 
   async collect(turn) {
-    const output = keptOutput(turn);
+    const output = readSavedOutput(turn);
     if (output.answer !== undefined) return accept(turn, output);
     throw new Failure('unsure-sent', 'agy was ended before its answer arrived.', {
       next: 'Ask again: this message is not sent twice.',
@@ -54,8 +54,8 @@ async function prepare({ op, settings, message }: BackendTurn): Promise<string[]
     const sizes = `${formatSize(byteLength(message))}, and agy takes ${formatSize(LONGEST_MESSAGE)}`;
     throw new Failure('too-long', `The message is ${sizes}.`, { next: 'Send less, or lower `packetBytes`.' });
   }
-  await supportedVersion(op, settings);
-  return restrictions(await offeredFlags(op, settings), settings.agy.sandbox);
+  await requireSupportedVersion(op, settings);
+  return buildRestrictionFlags(await listOfferedFlags(op, settings), settings.agy.sandbox);
 }
 
 async function ask(turn: BackendTurn, flags: string[], model: string | undefined): Promise<ModelAttempt> {
@@ -66,7 +66,7 @@ async function ask(turn: BackendTurn, flags: string[], model: string | undefined
     `${Math.ceil(timeoutMs / 1000)}s`,
     ...flags,
     ...(model ? ['--model', model] : []),
-    ...(effort && !carriesEffort(model ?? '') ? ['--effort', effort] : []),
+    ...(effort && !includesEffort(model ?? '') ? ['--effort', effort] : []),
     ...(conversationId ? ['--conversation', conversationId] : []),
   ];
   await turn.report({ phase: `waiting for ${model ?? 'agy'}` });
@@ -75,23 +75,23 @@ async function ask(turn: BackendTurn, flags: string[], model: string | undefined
     input: `${JSON.stringify({ event: 'user', message: { content: turn.message } })}\n`,
     timeoutMs: timeoutMs + GRACE_MS,
     onLine(line) {
-      if (isTelling(line)) appendFileSync(outputPath(turn), `${line}\n`);
+      if (isInitOrResult(line)) appendFileSync(outputPath(turn), `${line}\n`);
     },
   });
-  const output = keptOutput(turn);
+  const output = readSavedOutput(turn);
   const answered = exitCode === 0 && output.answer !== undefined;
-  const failure = answered ? undefined : failureOf(output, stderr, timedOut, timeoutMs);
+  const failure = answered ? undefined : explainAgyFailure(output, stderr, timedOut, timeoutMs);
   return { ...output, model: output.model ?? model, failure };
 }
 
 /** Output goes to disk as it comes, so that an answer outlives this worker. */
 const outputPath = ({ folder, index }: BackendTurn): string => join(folder, `agy-${index}.jsonl`);
-const keptOutput = (turn: BackendTurn): Output => readOutput(readIfPresent(outputPath(turn)) ?? '');
+const readSavedOutput = (turn: BackendTurn): AgyOutput => readOutput(readIfPresent(outputPath(turn)) ?? '');
 
 async function chooseFallback(turn: BackendTurn, limited: string | undefined): Promise<string | undefined> {
   const { op, settings } = turn;
   const fallback =
-    settings.agy.fallbackModel ?? anotherModel((await runAgy(op, settings, ['models'])).stdout, limited);
+    settings.agy.fallbackModel ?? pickFallbackModel((await runAgy(op, settings, ['models'])).stdout, limited);
   if (fallback === undefined || fallback === limited) return undefined;
   await turn.report({
     warning: `${limited ?? 'agy’s default model'} is at its limit, so ${fallback} was asked.`,
@@ -104,8 +104,8 @@ async function accept(turn: BackendTurn, attempt: ModelAttempt, fallback?: strin
   if (denied.length > 0) await turn.report({ warning: `The model was denied: ${denied.join(', ')}.` });
   if (failure) throw failure;
   await turn.report({ chat: { conversationId, fallback } satisfies AgyChat });
-  await noteLostConversation(turn, conversationId);
-  if (model && turn.askerModel && familyOf(model) === familyOf(turn.askerModel)) {
+  await checkSameConversation(turn, conversationId);
+  if (model && turn.askerModel && getFamily(model) === getFamily(turn.askerModel)) {
     await turn.report({
       warning: `${model} is of the same family as the agent (${turn.askerModel}), so it may share its blind spots. Set \`agy.model\` to another family.`,
     });
@@ -113,8 +113,8 @@ async function accept(turn: BackendTurn, attempt: ModelAttempt, fallback?: strin
   return { text: answer, model: model ?? null, usage };
 }
 
-/** Given an id that it does not know, agy starts afresh. In mid-consult, such an answer is worth nothing. */
-async function noteLostConversation(turn: BackendTurn, answeredIn: string | undefined): Promise<void> {
+/** Given an id that it does not know, agy starts afresh. Within a consult, the model has then not seen the packet. */
+async function checkSameConversation(turn: BackendTurn, answeredIn: string | undefined): Promise<void> {
   const { conversationId } = parseAgyChat(turn.chat);
   if (conversationId === undefined ? turn.index === 0 : conversationId === answeredIn) return;
   const lost = 'agy no longer has the conversation, so the model did not see the earlier messages.';

@@ -5,34 +5,34 @@ import type { Operation } from '../../core/operation.ts';
 import { runProgram, type ProgramResult } from '../../core/programs.ts';
 import { NESTED_VARIABLE } from '../../core/recursion.ts';
 import type { Settings } from '../../core/settings.ts';
-import { Scratch } from './confinement.ts';
+import { ScratchFolder } from './confinement.ts';
 
 /** The first release to say that a turn was cut short, so that half an answer cannot pass for a whole one. */
 const LEAST_VERSION = '1.4.11';
 const QUERY_MS = 30_000;
 
-// An update in mid-consult would void the version check.
+// agy updates itself. If it did so during a consult, the version that we checked would not be the one that runs.
 const env = { [NESTED_VARIABLE]: '1', AGY_CLI_DISABLE_AUTO_UPDATE: 'true' };
 
 type AgyRunOptions = { input?: string; timeoutMs?: number; onLine?: (line: string) => void };
 
-/** Every start of agy goes through here, so none happens in the user's folder or without our marks. */
+/** Every start of agy goes through here, so none happens in the user's folder or without the recursion markers. */
 export async function runAgy(
   op: Operation,
   settings: Settings,
   args: string[],
   { input, timeoutMs = QUERY_MS, onLine }: AgyRunOptions = {},
 ): Promise<ProgramResult & { timedOut: boolean }> {
-  const scratch = new Scratch();
+  const scratch = new ScratchFolder();
   try {
-    scratch.furnish();
+    scratch.populate();
     const result = await runProgram(op.within(timeoutMs), settings.agy.path, args, {
       input,
       cwd: scratch.folder,
       env,
       onLine(line) {
         const { event, conversation_id: id } = parseObject(line) ?? {};
-        if (event === 'init') scratch.admit(id);
+        if (event === 'init') scratch.registerConversation(id);
         onLine?.(line);
       },
     });
@@ -57,7 +57,7 @@ export function requireOptIn({ agy }: Settings): void {
 }
 
 /** agy's version, unless it is missing, unusable or too old. */
-export async function supportedVersion(op: Operation, settings: Settings): Promise<string> {
+export async function requireSupportedVersion(op: Operation, settings: Settings): Promise<string> {
   const { exitCode, stdout, stderr } = await runAgy(op, settings, ['--version']);
   const version = exitCode === 0 ? /\d+\.\d+\.\d+/.exec(`${stdout}\n${stderr}`)?.[0] : undefined;
   if (version === undefined) {
@@ -71,7 +71,7 @@ export async function supportedVersion(op: Operation, settings: Settings): Promi
   });
 }
 
-export async function offeredFlags(op: Operation, settings: Settings): Promise<Set<string>> {
+export async function listOfferedFlags(op: Operation, settings: Settings): Promise<Set<string>> {
   const { stdout, stderr } = await runAgy(op, settings, ['--help']);
   const names = [...`${stdout}\n${stderr}`.matchAll(/(?<![\w-])--?([a-z][a-z-]+)/g)];
   if (names.length > 0) return new Set(names.map(([, name]) => `--${name}`));

@@ -24,7 +24,7 @@ const ACTIONS = ['read_file', 'write_file', 'command', 'read_url', 'execute_url'
 const DENY_ALL = JSON.stringify({ permissions: { deny: ACTIONS.map((action) => `${action}(*)`) } });
 
 /** Every restriction that this version offers. Plan mode is left out: `--disable-slash-commands` cancels it. */
-export function restrictions(offered: Set<string>, sandbox: boolean): string[] {
+export function buildRestrictionFlags(offered: Set<string>, sandbox: boolean): string[] {
   return [
     '--disable-slash-commands',
     '--agent',
@@ -34,18 +34,18 @@ export function restrictions(offered: Set<string>, sandbox: boolean): string[] {
   ];
 }
 
-/** Where one run takes place: a folder with only the toolless agent and the mark that keeps this plugin out. */
-export class Scratch {
+/** The working folder of one run. It holds an agent with no tools, and the marker that turns this plugin off. */
+export class ScratchFolder {
   readonly folder = mkdtempSync(join(tmpdir(), 'dualbrain-agy-'));
   #conversationId: string | undefined;
 
-  furnish(): void {
+  populate(): void {
     touch(join(this.folder, NESTED_MARKER_FILE));
     writePrivate(join(this.folder, '.agents', 'agents', AGENT, 'agent.md'), AGENT_FILE);
   }
 
-  /** Our MCP server knows a caller only by its conversation, so that id has to lead it to the mark. */
-  admit(id: unknown): void {
+  /** Our MCP server is told only a caller's conversation id. Recording the folder under it lets it find the marker. */
+  registerConversation(id: unknown): void {
     if (this.#conversationId !== undefined || !isConversationId(id)) return;
     this.#conversationId = rememberConversation({ id, workspacePaths: [this.folder] }).id;
   }

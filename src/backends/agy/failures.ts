@@ -2,7 +2,7 @@ import type { ErrorCode } from '../../core/error-codes.ts';
 import { Failure } from '../../core/failure.ts';
 import { excerpt, formatDuration } from '../../core/text.ts';
 import { outbound } from '../../egress/outbound.ts';
-import type { Output } from './output.ts';
+import type { AgyOutput } from './output.ts';
 
 type AgyFailurePattern = { sign: RegExp; code: ErrorCode; what: string; next: string };
 
@@ -34,7 +34,7 @@ const causes: AgyFailurePattern[] = [
 ];
 
 /** A cause that agy names in its diagnostics. The model's own words are never searched: it may quote anything. */
-export function namedFailure(diagnostics: string): Failure | undefined {
+export function findKnownFailure(diagnostics: string): Failure | undefined {
   const cause = causes.find(({ sign }) => sign.test(diagnostics));
   if (!cause) return undefined;
   const line = diagnostics.split('\n').find((candidate) => cause.sign.test(candidate)) ?? '';
@@ -42,8 +42,13 @@ export function namedFailure(diagnostics: string): Failure | undefined {
 }
 
 /** Why a run gave no answer. A named cause comes first, since a spent quota can look like a timeout. */
-export function failureOf(output: Output, stderr: string, timedOut: boolean, timeoutMs: number): Failure {
-  const named = namedFailure(`${output.error}\n${stderr}`);
+export function explainAgyFailure(
+  output: AgyOutput,
+  stderr: string,
+  timedOut: boolean,
+  timeoutMs: number,
+): Failure {
+  const named = findKnownFailure(`${output.error}\n${stderr}`);
   if (named) return named;
   if (timedOut || output.finishedReason === 'print_timeout') {
     return new Failure('timeout', `agy did not finish its answer within ${formatDuration(timeoutMs)}.`, {

@@ -26,8 +26,8 @@ const envelope = z.object({
 
 const event = z.object({ init: loose(z.object({ model: text })), result: loose(envelope) });
 
-/** What one run said of itself. */
-export type Output = {
+/** What one run printed. */
+export type AgyOutput = {
   model: string | undefined;
   conversationId: string | undefined;
   /** Absent unless the run ended its turn normally, with text. */
@@ -38,11 +38,11 @@ export type Output = {
   usage: Usage | undefined;
 };
 
-/** Whether a line of output is one that `readOutput` needs. The rest only tell of progress. */
-export const isTelling = (line: string): boolean =>
+/** Whether a line of output is one that `readOutput` needs. The other lines only report progress. */
+export const isInitOrResult = (line: string): boolean =>
   ['init', 'result'].includes(String(parseObject(line)?.event));
 
-export function readOutput(stdout: string): Output {
+export function readOutput(stdout: string): AgyOutput {
   const events = stdout.split('\n').map((line) => event.parse(parseObject(line) ?? {}));
   const result = events.findLast((one) => one.result)?.result ?? envelope.parse({});
   const { status, response, finished_reason: finishedReason, error, usage } = result;

@@ -2,20 +2,21 @@ import type { Diagnosis } from '../../core/diagnosis.ts';
 import { asFailure, hasCode } from '../../core/failure.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Settings } from '../../core/settings.ts';
-import { runningChrome } from './browser/chrome.ts';
+import { findRunningChrome } from './browser/chrome.ts';
 import { findChrome } from './browser/installation.ts';
 import { loadPage } from './load-page.ts';
 import { insertText, readComposer } from './page/composer.ts';
-import { matchingSelectors } from './page/tools.ts';
-import { selectorsOf } from './selectors.ts';
-import { inTab, type Visit } from './visit.ts';
+import { listMatchingSelectors } from './page/tools.ts';
+import { resolveSelectors } from './selectors.ts';
+import { withTab, type TabSession } from './tab-session.ts';
 
-const MEND = 'Put a selector that matches under "selectors" in config.json; docs/chatgpt.md says how.';
+const FIX_SELECTOR =
+  'Put a selector that matches under "selectors" in config.json; docs/chatgpt.md says how.';
 
 /** These are looked for only inside other elements, so a match in the page says nothing. */
 const NESTED = ['removeAttachment', 'codeBlock', 'decoration'];
 
-function failed(name: string, error: unknown): Diagnosis {
+function toFailedDiagnosis(name: string, error: unknown): Diagnosis {
   const { message, next } = asFailure(error);
   return { name, state: 'failed', detail: message, remedy: next };
 }
@@ -24,8 +25,8 @@ function failed(name: string, error: unknown): Diagnosis {
 export async function checkChatgpt(op: Operation, settings: Settings, live: boolean): Promise<Diagnosis[]> {
   let chrome: Diagnosis;
   try {
-    selectorsOf(settings);
-    const browser = await op.race('Chrome', runningChrome(settings));
+    resolveSelectors(settings);
+    const browser = await op.race('Chrome', findRunningChrome(settings));
     const detail = browser && !browser.own ? `attached on port ${browser.port}` : findChrome(settings);
     chrome = { name: 'Chrome', state: 'ok', detail };
     if (!browser && !live) {
@@ -37,29 +38,32 @@ export async function checkChatgpt(op: Operation, settings: Settings, live: bool
       ];
     }
   } catch (error) {
-    return [failed(hasCode(error, 'bad-config') ? 'ChatGPT page' : 'Chrome', error)];
+    return [toFailedDiagnosis(hasCode(error, 'bad-config') ? 'ChatGPT page' : 'Chrome', error)];
   }
   try {
-    return [chrome, ...(await inTab(op, settings, {}, (visit) => checkPage(visit, settings)))];
+    return [chrome, ...(await withTab(op, settings, {}, (session) => checkPage(session, settings)))];
   } catch (error) {
-    if (hasCode(error, 'chrome-unavailable')) return [failed('Chrome', error)];
+    if (hasCode(error, 'chrome-unavailable')) return [toFailedDiagnosis('Chrome', error)];
     return [
       chrome,
-      failed(hasCode(error, 'signed-out', 'challenge') ? 'ChatGPT sign-in' : 'ChatGPT page', error),
+      toFailedDiagnosis(
+        hasCode(error, 'signed-out', 'challenge') ? 'ChatGPT sign-in' : 'ChatGPT page',
+        error,
+      ),
     ];
   }
 }
 
-async function checkPage(visit: Visit, settings: Settings): Promise<Diagnosis[]> {
-  const { tab } = visit;
-  await loadPage(visit, settings.url);
+async function checkPage(session: TabSession, settings: Settings): Promise<Diagnosis[]> {
+  const { tab } = session;
+  await loadPage(session, settings.url);
   // Send exists only while there is a draft.
   const empty = (await tab.call(readComposer))?.draft === '';
   if (empty) await tab.call(insertText, '.', 'instead');
   const needed = ['editor', 'send', ...(settings.effort ? ['picker'] : [])];
   let matched: string[] = [];
   await tab.until(5_000, async () => {
-    matched = (await tab.call(matchingSelectors)) ?? [];
+    matched = (await tab.call(listMatchingSelectors)) ?? [];
     return needed.every((name) => matched.includes(name));
   });
   if (empty) await tab.call(insertText, '', 'instead');
@@ -75,7 +79,7 @@ async function checkPage(visit: Visit, settings: Settings): Promise<Diagnosis[]>
           name: 'ChatGPT page',
           state,
           detail: `nothing matches ${missing.join(', ')}; ${detail}`,
-          remedy: MEND,
+          remedy: FIX_SELECTOR,
         },
   ];
 }

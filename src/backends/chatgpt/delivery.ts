@@ -1,6 +1,6 @@
 import { isObject } from '../../core/json.ts';
 import type { BackendTurn } from '../backend.ts';
-import { conversationIn, conversationUrl, isDurableId } from './urls.ts';
+import { parseConversationId, conversationUrl, isDurableId } from './urls.ts';
 
 /** A chat of ours, and the last message that we sent to it. */
 export type ChatHandle = { conversationId: string; url: string; messageId?: string };
@@ -22,7 +22,7 @@ export type Receipt = {
   accepted?: boolean;
 };
 
-export const chatOf = ({ chat }: BackendTurn): ChatHandle | undefined =>
+export const getChatHandle = ({ chat }: BackendTurn): ChatHandle | undefined =>
   isObject(chat) && isDurableId(chat.conversationId) ? (chat as ChatHandle) : undefined;
 
 /** A turn, with what has been learnt of its message. Unlike a tab, it lasts for all of the worker's attempts. */
@@ -42,7 +42,7 @@ export class Delivery {
     return this.receipt.url ?? this.turn.settings.url;
   }
 
-  /** Stores the receipt first, so that there is never a claim without one. */
+  /** Call this before `claim`: after a crash, a claimed message can be found only through its receipt. */
   async prepare(receipt: Receipt): Promise<void> {
     this.receipt = receipt;
     await this.turn.report({ receipt, phase: 'sending' });
@@ -58,15 +58,15 @@ export class Delivery {
     this.claimed = false;
   }
 
-  async learn(facts: Receipt): Promise<void> {
-    const news = Object.entries(facts).filter(
+  async updateReceipt(facts: Receipt): Promise<void> {
+    const changed = Object.entries(facts).filter(
       ([name, value]) => value !== undefined && value !== this.receipt[name as keyof Receipt],
     );
-    if (news.length === 0) return;
-    const receipt: Receipt = (this.receipt = { ...this.receipt, ...Object.fromEntries(news) });
+    if (changed.length === 0) return;
+    const receipt: Receipt = (this.receipt = { ...this.receipt, ...Object.fromEntries(changed) });
     const { conversationId, messageId, accepted, temporary } = receipt;
     if (!conversationId || !accepted) return this.turn.report({ receipt });
-    const known = conversationIn(this.link) === conversationId;
+    const known = parseConversationId(this.link) === conversationId;
     const url = (receipt.url = known ? this.link : conversationUrl(this.turn.settings.url, conversationId));
     const chat: ChatHandle = { conversationId, url, messageId };
     await this.turn.report({ receipt, chat, conversationUrl: temporary ? undefined : url });

@@ -4,12 +4,12 @@ import { writePrivate } from '../../core/files.ts';
 import { excerpt, plural } from '../../core/text.ts';
 import type { BackendTurn } from '../backend.ts';
 import type { Tab } from './browser/tab.ts';
-import { notReady, tooLong, unrecognised, usageLimit } from './failures.ts';
+import { notReady, tooLong, selectorNotFound, usageLimit } from './failures.ts';
 import { tooManyRequests } from './load-page.ts';
-import { aimAtSend, insertText, readComposer, removeAttachments, type SendState } from './page/composer.ts';
+import { locateSend, insertText, readComposer, removeAttachments, type SendState } from './page/composer.ts';
 import { readPageState } from './page/state.ts';
 import type { Point } from './page/tools.ts';
-import type { Visit } from './visit.ts';
+import type { TabSession } from './tab-session.ts';
 
 const PACKET_START = '[ANTIGRAVITY-BRIDGE/';
 /** Below every known size at which a paste becomes a file, and cut where no white space can be lost. */
@@ -19,34 +19,34 @@ const SEND_MS = 5_000;
 const SILENT_LIMIT = 139_000;
 
 /** Makes the message the composer's only content, and gives the place of a Send that is ready. */
-export async function writeDraft(visit: Visit, turn: BackendTurn): Promise<Point> {
-  const { tab } = visit;
+export async function writeDraft(session: TabSession, turn: BackendTurn): Promise<Point> {
+  const { tab } = session;
   let inPieces = false;
-  await setAsideLeftovers(tab, turn);
+  await saveUserDraft(tab, turn);
   for (let attempt = 1; ; attempt++) {
     const pieces = (inPieces && turn.message.match(PIECES)) || [turn.message];
     for (const [index, piece] of pieces.entries())
       await tab.call(insertText, piece, index === 0 ? 'instead' : 'after');
     const aim = await awaitSend(tab, turn.message);
     if (typeof aim === 'object') return aim;
-    if (aim !== 'altered' || attempt === 3) throw await explain(visit, turn, aim);
+    if (aim !== 'altered' || attempt === 3) throw await explainBlockedSend(session, turn, aim);
 
     // Either the page made a file of the text, or it brought back an old draft after ours went in.
     if ((await tab.call(readComposer))?.draft.trim() === '') {
       inPieces = true;
       await dropAttachments(tab);
-    } else await setAsideLeftovers(tab, turn);
+    } else await saveUserDraft(tab, turn);
   }
 }
 
-/** ChatGPT brings drafts back, even in a new chat, so ours must not be left behind. */
+/** ChatGPT restores an unsent draft, even in a new chat. If ours stayed, it would appear in the user's next message. */
 export async function clearOwnDraft(tab: Tab, { message }: BackendTurn): Promise<void> {
   const draft = (await tab.call(readComposer))?.draft.trim();
   if (draft && (draft.startsWith(PACKET_START) || draft === message.trim()))
     await tab.call(insertText, '', 'instead');
 }
 
-async function setAsideLeftovers(tab: Tab, turn: BackendTurn): Promise<void> {
+async function saveUserDraft(tab: Tab, turn: BackendTurn): Promise<void> {
   const { draft = '', attachments = 0 } = (await tab.call(readComposer)) ?? {};
   const foreign = draft.replace(turn.message.trim(), '');
   if (foreign.trim() !== '' && !foreign.trimStart().startsWith(PACKET_START)) {
@@ -75,20 +75,24 @@ async function dropAttachments(tab: Tab): Promise<void> {
 async function awaitSend(tab: Tab, message: string): Promise<Point | SendState> {
   let state: Point | SendState = 'missing';
   await tab.until(SEND_MS, async () => {
-    state = (await tab.call(aimAtSend, message)) ?? 'missing';
+    state = (await tab.call(locateSend, message)) ?? 'missing';
     return typeof state === 'object' || state === 'altered';
   });
   return state;
 }
 
-async function explain({ tab, traffic }: Visit, { message }: BackendTurn, state: SendState): Promise<Error> {
+async function explainBlockedSend(
+  { tab, traffic }: TabSession,
+  { message }: BackendTurn,
+  state: SendState,
+): Promise<Error> {
   const seen = await tab.call(readPageState);
   if (seen?.rateLimited) return tooManyRequests();
   if (state === 'covered' || seen?.dialog !== undefined) {
     const words = seen?.dialog ? ` It says: "${excerpt(seen.dialog, 200)}"` : '';
     return notReady(`A dialog is in the way of Send.${words}`, 'Deal with it in the open Chrome window');
   }
-  if (state === 'missing') return unrecognised('send');
+  if (state === 'missing') return selectorNotFound('send');
   if (state === 'altered') return notReady('The composer does not keep the message as it was written.');
   if (message.length > SILENT_LIMIT)
     return tooLong(`ChatGPT keeps Send disabled for ${message.length} characters.`);

@@ -1,7 +1,7 @@
 import type { BackendTurn } from '../backend.ts';
 import type { Tab } from './browser/tab.ts';
 import { focusSlider } from './page/state.ts';
-import { matchingSelectors, pointOn } from './page/tools.ts';
+import { listMatchingSelectors, findClickPoint } from './page/tools.ts';
 
 /** The slider's steps from the left. A plan may offer only the first few. */
 const LEVELS = ['instant', 'medium', 'high', 'extra-high', 'pro'];
@@ -13,7 +13,7 @@ const REACT_MS = 1_500;
 export async function pickEffort(tab: Tab, turn: BackendTurn): Promise<void> {
   const { effort } = turn.settings;
   if (!effort) return;
-  const picker = await tab.until(MOUNT_MS, () => tab.call(pointOn, 'picker'));
+  const picker = await tab.until(MOUNT_MS, () => tab.call(findClickPoint, 'picker'));
   let problem: string | undefined = 'the picker was not found';
   if (picker) {
     await tab.click(picker);
@@ -30,7 +30,7 @@ export async function pickEffort(tab: Tab, turn: BackendTurn): Promise<void> {
 }
 
 async function isMenuOpen(tab: Tab): Promise<boolean> {
-  const shown = (await tab.call(matchingSelectors)) ?? [];
+  const shown = (await tab.call(listMatchingSelectors)) ?? [];
   return shown.includes('pickerMenu') || shown.includes('effortSlider');
 }
 
@@ -57,7 +57,7 @@ async function slideTo(tab: Tab, effort: string): Promise<string | undefined> {
 
 async function findSlider(tab: Tab): Promise<ReturnType<typeof focusSlider>> {
   await tab.until(REACT_MS, () => isMenuOpen(tab));
-  const toggle = !(await tab.call(focusSlider)) && (await tab.call(pointOn, 'pickerViewToggle'));
+  const toggle = !(await tab.call(focusSlider)) && (await tab.call(findClickPoint, 'pickerViewToggle'));
   if (toggle) await tab.click(toggle);
   return tab.until(REACT_MS, () => tab.call(focusSlider));
 }

@@ -18,10 +18,10 @@ export const notReady = (seen: string, step = 'Look at the open Chrome window'):
     next: `${step}.`,
   });
 
-export const unrecognised = (selector: string): Failure =>
+export const selectorNotFound = (selector: string): Failure =>
   notReady(
     `Nothing on the page matches the selector "${selector}".`,
-    'If ChatGPT has changed, run `dualbrain doctor` and mend "selectors" in config.json',
+    'If ChatGPT has changed, run `dualbrain doctor` and correct "selectors" in config.json',
   );
 
 export const usageLimit = (seen: string): Failure =>
@@ -53,14 +53,14 @@ export const unsureSent = (link: string): Failure =>
 /** An error as ChatGPT reports it, in a stream or in place of one. */
 export type SiteError = { status?: number; code?: string; message?: string; clearsIn?: number };
 
-export function siteErrorIn(body: string): SiteError {
+export function parseSiteError(body: string): SiteError {
   const detail = parseObject(body)?.detail;
   if (!isObject(detail)) return { message: typeof detail === 'string' ? detail : undefined };
   const { code, message, clears_in } = detail as { code?: string; message?: string; clears_in?: number };
   return { code, message, clearsIn: clears_in };
 }
 
-export function failureOf({ status, code = '', message, clearsIn }: SiteError, link: string): Failure {
+export function explainSiteError({ status, code = '', message, clearsIn }: SiteError, link: string): Failure {
   const said = excerpt([status && `HTTP ${status}`, code, message].filter(Boolean).join(', '), 300);
   if (status === 413 || /too_large|length_exceeds/.test(code)) {
     return tooLong(

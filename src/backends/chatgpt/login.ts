@@ -4,19 +4,23 @@ import { Failure, hasCode, messageOf } from '../../core/failure.ts';
 import { withLock } from '../../core/lock.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Settings } from '../../core/settings.ts';
-import { closeChrome, runningChrome, startChrome } from './browser/chrome.ts';
+import { closeChrome, findRunningChrome, startChrome } from './browser/chrome.ts';
 import { loadPage } from './load-page.ts';
-import { inTab } from './visit.ts';
+import { withTab } from './tab-session.ts';
 
 /** Time for the sign-in window to take the profile, before a running job may start Chrome again. */
 const HEAD_START_MS = 3_000;
 
-/** Lets the user sign in, then checks that they did. `tell` gives them their next step. */
-export async function signIn(op: Operation, settings: Settings, tell: (step: string) => void): Promise<void> {
-  const attached = (await runningChrome(settings))?.own === false;
-  if (!attached) await showWindow(op, settings, tell);
+/** Lets the user sign in, then checks that they did. `printStep` shows them what to do. */
+export async function signIn(
+  op: Operation,
+  settings: Settings,
+  printStep: (step: string) => void,
+): Promise<void> {
+  const attached = (await findRunningChrome(settings))?.own === false;
+  if (!attached) await showWindow(op, settings, printStep);
   try {
-    await inTab(op, settings, {}, (visit) => loadPage(visit, settings.url));
+    await withTab(op, settings, {}, (session) => loadPage(session, settings.url));
   } catch (error) {
     if (!hasCode(error, 'signed-out')) throw error;
     throw new Failure('signed-out', 'ChatGPT is still signed out.', {
@@ -28,7 +32,11 @@ export async function signIn(op: Operation, settings: Settings, tell: (step: str
 }
 
 /** Google refuses to sign in a browser that can be debugged, and a profile opens in one browser at a time. */
-async function showWindow(op: Operation, settings: Settings, tell: (step: string) => void): Promise<void> {
+async function showWindow(
+  op: Operation,
+  settings: Settings,
+  printStep: (step: string) => void,
+): Promise<void> {
   const { quit } = await withLock('chrome', async () => {
     await closeChrome(op.within(30_000), settings);
     const exit = once(startChrome(settings, [settings.url]), 'exit').catch((cause: unknown) => {
@@ -37,7 +45,7 @@ async function showWindow(op: Operation, settings: Settings, tell: (step: string
         cause,
       });
     });
-    tell('Sign in to ChatGPT in the window that opens, then quit that browser.');
+    printStep('Sign in to ChatGPT in the window that opens, then quit that browser.');
     await Promise.race([exit, delay(HEAD_START_MS, undefined, { ref: false })]);
     return { quit: exit };
   });

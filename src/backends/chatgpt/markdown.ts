@@ -2,7 +2,7 @@
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 
-export function markdownOf(html: string): string {
+export function toMarkdown(html: string): string {
   const converter = new TurndownService({
     headingStyle: 'atx',
     codeBlockStyle: 'fenced',

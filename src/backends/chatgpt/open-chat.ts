@@ -3,9 +3,9 @@ import { pickEffort } from './effort.ts';
 import { notReady, replyFailed } from './failures.ts';
 import { loadPage, tooManyRequests } from './load-page.ts';
 import { readPageState, type PageState } from './page/state.ts';
-import { chatOf, type ChatHandle } from './delivery.ts';
-import { conversationIn, projectIn } from './urls.ts';
-import type { Visit } from './visit.ts';
+import { getChatHandle, type ChatHandle } from './delivery.ts';
+import { parseConversationId, parseProjectId } from './urls.ts';
+import type { TabSession } from './tab-session.ts';
 import { awaitModeSwitch, leaveWorkMode } from './work-mode.ts';
 
 /** The page goes on drawing a reply for a moment after its stream has ended. */
@@ -13,31 +13,31 @@ const DRAWING_MS = 3_000;
 const EARLIER_TURN_MS = 60_000;
 
 /** Brings the tab to where the message belongs, ready for typing. Gives the chat, unless it is a new one. */
-export async function openChat(visit: Visit, turn: BackendTurn): Promise<ChatHandle | undefined> {
-  const chat = chatOf(turn);
-  if (chat && (await isStillOn(visit, chat))) return chat;
+export async function openChat(session: TabSession, turn: BackendTurn): Promise<ChatHandle | undefined> {
+  const chat = getChatHandle(turn);
+  if (chat && (await isStillOn(session, chat))) return chat;
   await turn.report({ phase: 'opening ChatGPT' });
-  const continued = chat && (await reopen(visit, turn, chat)) ? chat : undefined;
-  if (!continued) await startChat(visit, turn);
-  await pickEffort(visit.tab, turn);
+  const continued = chat && (await reopen(session, turn, chat)) ? chat : undefined;
+  if (!continued) await startChat(session, turn);
+  await pickEffort(session.tab, turn);
   return continued;
 }
 
 /** Loads count against a rate limit, so a tab that sent the chat's last message is used as it is. */
-async function isStillOn({ tab, lease }: Visit, chat: ChatHandle): Promise<boolean> {
+async function isStillOn({ tab, lease }: TabSession, chat: ChatHandle): Promise<boolean> {
   if (lease.conversationId !== chat.conversationId || lease.messageId !== chat.messageId) return false;
   const idle = await tab.until(DRAWING_MS, async () => {
     const seen = await tab.call(readPageState);
     return seen && !seen.answering && seen;
   });
   if (!idle?.editor || idle.error !== undefined) return false;
-  return conversationIn(idle.url) === chat.conversationId || idle.lastQuestionId === chat.messageId;
+  return parseConversationId(idle.url) === chat.conversationId || idle.lastQuestionId === chat.messageId;
 }
 
-async function reopen(visit: Visit, turn: BackendTurn, chat: ChatHandle): Promise<boolean> {
-  const { tab, traffic } = visit;
+async function reopen(session: TabSession, turn: BackendTurn, chat: ChatHandle): Promise<boolean> {
+  const { tab, traffic } = session;
   const isRefused = (): boolean => typeof traffic.history === 'number' && traffic.history >= 400;
-  await loadPage(visit, chat.url, (seen) => isRefused() || seen.editor);
+  await loadPage(session, chat.url, (seen) => isRefused() || seen.editor);
   // A message that is sent before the history has arrived would not follow on from it.
   await tab.until(10_000, async () => traffic.history ?? (await tab.call(readPageState))?.lastQuestionId);
   const { history } = traffic;
@@ -49,12 +49,12 @@ async function reopen(visit: Visit, turn: BackendTurn, chat: ChatHandle): Promis
     return false;
   }
   if (isRefused()) throw notReady(`ChatGPT could not load the chat at ${chat.url}.`);
-  await awaitEarlierTurn(visit);
+  await awaitEarlierTurn(session);
   return true;
 }
 
 /** An earlier job may have failed with its turn still running. */
-async function awaitEarlierTurn({ tab, traffic }: Visit): Promise<void> {
+async function awaitEarlierTurn({ tab, traffic }: TabSession): Promise<void> {
   // Stop is drawn after the history arrives, and is missing for a moment between thinking and answering.
   const isOver = (seen: PageState): boolean => {
     const { history, decoder } = traffic;
@@ -70,11 +70,11 @@ async function awaitEarlierTurn({ tab, traffic }: Visit): Promise<void> {
   throw notReady('ChatGPT is still answering an earlier message in this chat.', 'Wait for it or stop it');
 }
 
-async function startChat(visit: Visit, { settings }: BackendTurn): Promise<void> {
-  const { url } = await loadPage(visit, settings.url);
-  if (projectIn(url) !== projectIn(settings.url)) {
+async function startChat(session: TabSession, { settings }: BackendTurn): Promise<void> {
+  const { url } = await loadPage(session, settings.url);
+  if (parseProjectId(url) !== parseProjectId(settings.url)) {
     throw notReady(`ChatGPT did not stay on ${settings.url}.`, 'Check that this account has that Project');
   }
-  await awaitModeSwitch(visit.tab, settings);
-  await leaveWorkMode(visit.tab);
+  await awaitModeSwitch(session.tab, settings);
+  await leaveWorkMode(session.tab);
 }

@@ -45,7 +45,7 @@ const builtIn = {
 export type Selectors = typeof builtIn;
 
 /** Our selectors, with the user's in place of those that they name. */
-export function selectorsOf({ selectors }: Settings): Selectors {
+export function resolveSelectors({ selectors }: Settings): Selectors {
   const unknown = Object.keys(selectors).filter((name) => !Object.hasOwn(builtIn, name));
   if (unknown.length === 0) return { ...builtIn, ...selectors };
   throw new Failure('bad-config', `"selectors" in ${configPath()} has no such name: ${unknown.join(', ')}.`, {

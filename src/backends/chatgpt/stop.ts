@@ -2,24 +2,24 @@ import { asFailure } from '../../core/failure.ts';
 import { loadPage } from './load-page.ts';
 import { wasPressed } from './page/composer.ts';
 import { readPageState, type PageState } from './page/state.ts';
-import { pointOn } from './page/tools.ts';
+import { findClickPoint } from './page/tools.ts';
 import type { Delivery } from './delivery.ts';
 import { isDurableId, isElsewhere } from './urls.ts';
-import { inTab, type Visit } from './visit.ts';
+import { withTab, type TabSession } from './tab-session.ts';
 
 const STOP_MS = 3_000;
 
-/** Presses Stop, but only on our own turn. Failing to warns: the job is cancelled either way. */
+/** Presses Stop, but only on our own turn. If that fails it only warns, because the job is cancelled either way. */
 export async function stopTurn(delivery: Delivery): Promise<void> {
   const { turn, receipt } = delivery;
   try {
-    await inTab(
+    await withTab(
       turn.op,
       turn.settings,
       { job: turn.folder, conversationId: receipt.conversationId },
-      (visit) => {
-        visit.lease.keptFor = undefined;
-        return pressStop(visit, delivery);
+      (session) => {
+        session.lease.keptFor = undefined;
+        return pressStop(session, delivery);
       },
     );
   } catch (error) {
@@ -29,8 +29,8 @@ export async function stopTurn(delivery: Delivery): Promise<void> {
   }
 }
 
-async function pressStop(visit: Visit, { receipt, turn }: Delivery): Promise<void> {
-  const { tab } = visit;
+async function pressStop(session: TabSession, { receipt, turn }: Delivery): Promise<void> {
+  const { tab } = session;
   const { token = '', url, messageId, conversationId, after } = receipt;
   const pressedHere = await tab.call(wasPressed, token);
   const isOurs = ({ lastQuestionId: last, url: address }: PageState): boolean =>
@@ -43,11 +43,11 @@ async function pressStop(visit: Visit, { receipt, turn }: Delivery): Promise<voi
   const first = await tab.call(readPageState);
   if (!(first && isOurs(first))) {
     if (!url || pressedHere === false) return;
-    await loadPage(visit, url);
+    await loadPage(session, url);
   }
   const button = await tab.until(STOP_MS, async () => {
     const seen = await tab.call(readPageState);
-    return seen && isOurs(seen) && tab.call(pointOn, 'stop');
+    return seen && isOurs(seen) && tab.call(findClickPoint, 'stop');
   });
   if (!button) return;
   await tab.click(button);

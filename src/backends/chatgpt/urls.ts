@@ -3,13 +3,13 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** Provisional ids, such as `WEB:…` and `local-chatgpt:…`, name nothing once the page is gone. */
 export const isDurableId = (id: unknown): id is string => typeof id === 'string' && UUID.test(id);
 
-export function conversationIn(url: string): string | undefined {
+export function parseConversationId(url: string): string | undefined {
   const id = /\/c\/([^/?#]+)/.exec(url)?.[1];
   return isDurableId(id) ? id : undefined;
 }
 
 /** The Project or custom GPT of a page, without the slug, which changes with its name. */
-export const projectIn = (url: string): string | undefined => /\/g\/(g-(?:p-)?[^-/?#]+)/.exec(url)?.[1];
+export const parseProjectId = (url: string): string | undefined => /\/g\/(g-(?:p-)?[^-/?#]+)/.exec(url)?.[1];
 
 export function conversationUrl(startUrl: string, id: string): string {
   const { origin, pathname } = new URL(startUrl);
@@ -23,5 +23,5 @@ export const isSignInPage = (url: string): boolean =>
 export function isElsewhere(url: string, startUrl: string, conversationId: string | undefined): boolean {
   if (!url.startsWith('http') || isSignInPage(url)) return false;
   if (new URL(url).origin !== new URL(startUrl).origin) return true;
-  return (conversationIn(url) ?? conversationId) !== conversationId;
+  return (parseConversationId(url) ?? conversationId) !== conversationId;
 }

@@ -5,7 +5,7 @@ import type { Settings } from '../../core/settings.ts';
 import { statePath } from '../../core/state.ts';
 import type { Tab } from './browser/tab.ts';
 import { notReady } from './failures.ts';
-import { modeSwitch, readPageState } from './page/state.ts';
+import { readModeSwitch, readPageState } from './page/state.ts';
 
 const MOUNT_MS = 5_000;
 const REACT_MS = 3_000;
@@ -21,18 +21,19 @@ export async function awaitModeSwitch(tab: Tab, { url, port, profileDir }: Setti
   const mark = statePath('chrome', `no-mode-switch-${digest(JSON.stringify([url, port, profileDir]))}`);
   const missedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const expected = existsSync(workMark()) || Date.now() - missedAt > NO_SWITCH_MS;
-  if (await tab.until(expected ? MOUNT_MS : -1, () => tab.call(modeSwitch))) rmSync(mark, { force: true });
+  if (await tab.until(expected ? MOUNT_MS : -1, () => tab.call(readModeSwitch)))
+    rmSync(mark, { force: true });
   else if (expected) touch(mark);
 }
 
 /** Says whether it had to switch. */
 export async function leaveWorkMode(tab: Tab): Promise<boolean> {
-  const mode = await tab.call(modeSwitch);
+  const mode = await tab.call(readModeSwitch);
   if (!mode || mode.onChat) return false;
   touch(workMark());
   if (mode.chat) await tab.click(mode.chat);
   const isOnChat = async (): Promise<boolean | undefined> =>
-    (await tab.call(modeSwitch))?.onChat && (await tab.call(readPageState))?.editor;
+    (await tab.call(readModeSwitch))?.onChat && (await tab.call(readPageState))?.editor;
   if (await tab.until(REACT_MS, isOnChat)) return true;
   throw notReady('ChatGPT stays in Work mode.', 'Switch to Chat in the open Chrome window');
 }

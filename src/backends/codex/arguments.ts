@@ -28,7 +28,7 @@ export const disabledFeatures = [
 ];
 
 /** The arguments of `codex exec`. There is never a `-s`: it would silently replace the permission profile. */
-export function execArguments(settings: Settings, confinement: Confinement): string[] {
+export function buildExecArguments(settings: Settings, confinement: Confinement): string[] {
   const { model, effort } = settings.codex;
   const { inside, outside, config } = confinement;
   const pinned: Record<string, Toml> = {
@@ -43,9 +43,9 @@ export function execArguments(settings: Settings, confinement: Confinement): str
   };
   // Of two values for one key, the later wins.
   const overrides = [
-    ...assignments({ model_reasoning_effort: effort, ...(model && { model }) }),
+    ...toOverrides({ model_reasoning_effort: effort, ...(model && { model }) }),
     ...checkedOverrides(settings),
-    ...assignments(pinned),
+    ...toOverrides(pinned),
   ];
   return [
     'exec',
@@ -60,12 +60,12 @@ export function execArguments(settings: Settings, confinement: Confinement): str
   ];
 }
 
-function assignments(values: Record<string, Toml>): string[] {
-  return Object.entries(values).map(([key, value]) => `${key}=${toml(value)}`);
+function toOverrides(values: Record<string, Toml>): string[] {
+  return Object.entries(values).map(([key, value]) => `${key}=${formatToml(value)}`);
 }
 
-function toml(value: Toml): string {
+function formatToml(value: Toml): string {
   if (typeof value !== 'object') return JSON.stringify(value);
-  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${toml(inner)}`);
+  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${formatToml(inner)}`);
   return `{${pairs.join(',')}}`;
 }

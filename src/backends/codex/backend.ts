@@ -20,10 +20,10 @@ const PROMPT_ONLY: Confinement = {
 
 export const codex: Backend = {
   async send(turn) {
-    const prompt = promptOf(turn);
+    const prompt = buildPrompt(turn);
     const cwd = mkdtempSync(join(tmpdir(), 'dualbrain-codex-'));
     try {
-      const { course, ...ending } = await runCodex(turn.op, turn.settings, {
+      const { state, ...ending } = await runCodex(turn.op, turn.settings, {
         prompt,
         cwd,
         confinement: PROMPT_ONLY,
@@ -32,9 +32,9 @@ export const codex: Backend = {
         claim: () => turn.claimSend(),
         report: (progress) => turn.report(progress),
       });
-      if (ending.exitCode === 0 && hasAnswer(course)) return replyOf(turn, course);
-      const failure = explainCodexFailure(course, ending);
-      if (reachedNoModel(course, ending, failure)) turn.releaseSend();
+      if (ending.exitCode === 0 && hasAnswer(state)) return toReply(turn, state);
+      const failure = explainCodexFailure(state, ending);
+      if (reachedNoModel(state, ending, failure)) turn.releaseSend();
       throw failure;
     } finally {
       rmSync(cwd, { recursive: true, force: true });
@@ -42,8 +42,8 @@ export const codex: Backend = {
   },
 
   async collect(turn) {
-    const course = readJournal(journalPath(turn));
-    if (hasAnswer(course)) return replyOf(turn, course);
+    const state = readJournal(journalPath(turn));
+    if (hasAnswer(state)) return toReply(turn, state);
     throw new Failure('unsure-sent', 'Codex was stopped before it answered, and cannot resume that turn.', {
       next: 'Ask again if the answer is still wanted.',
     });
@@ -53,7 +53,7 @@ export const codex: Backend = {
 };
 
 /** An ephemeral run cannot be resumed, so a follow-up carries the chat so far. */
-function promptOf(turn: BackendTurn): Outbound {
+function buildPrompt(turn: BackendTurn): Outbound {
   const earlier = turn
     .history()
     .map(({ message, reply }) => `<user>\n${message}\n</user>\n<assistant>\n${reply}\n</assistant>\n`);
@@ -71,6 +71,6 @@ function promptOf(turn: BackendTurn): Outbound {
 
 const journalPath = ({ folder, index }: BackendTurn): string => join(folder, `codex-${index}.jsonl`);
 
-function replyOf({ settings }: BackendTurn, { message, usage }: TurnState): Reply {
+function toReply({ settings }: BackendTurn, { message, usage }: TurnState): Reply {
   return { text: message, model: settings.codex.model ?? null, usage };
 }

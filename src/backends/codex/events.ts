@@ -27,34 +27,35 @@ export type TurnState = {
   error?: string;
 };
 
-export const eventIn = (line: string): CodexEvent | undefined => parseObject(line) as CodexEvent | undefined;
+export const parseEvent = (line: string): CodexEvent | undefined =>
+  parseObject(line) as CodexEvent | undefined;
 
 export function reduceEvents(output: string): TurnState {
-  const course: TurnState = { started: false, items: [], message: '', completed: false };
-  for (const event of output.split('\n').map(eventIn)) {
+  const state: TurnState = { started: false, items: [], message: '', completed: false };
+  for (const event of output.split('\n').map(parseEvent)) {
     switch (event?.type) {
       case 'turn.started':
-        course.started = true;
+        state.started = true;
         break;
       case 'item.completed':
-        course.items.push(event.item);
-        if (event.item.type === 'agent_message') course.message = event.item.text;
+        state.items.push(event.item);
+        if (event.item.type === 'agent_message') state.message = event.item.text;
         break;
       case 'turn.completed':
-        course.completed = true;
-        course.usage = event.usage && usageOf(event.usage);
+        state.completed = true;
+        state.usage = event.usage && toUsage(event.usage);
         break;
       case 'turn.failed':
-        course.error = event.error.message;
+        state.error = event.error.message;
     }
   }
-  return course;
+  return state;
 }
 
 /** A failed turn can leave messages, and a completed one can leave none. */
 export const hasAnswer = ({ completed, message }: TurnState): boolean => completed && message.trim() !== '';
 
-function usageOf(tokens: Tokens): Usage {
+function toUsage(tokens: Tokens): Usage {
   return {
     inputTokens: tokens.input_tokens ?? 0,
     outputTokens: tokens.output_tokens ?? 0,

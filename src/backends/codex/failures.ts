@@ -10,7 +10,7 @@ export const SIGN_IN = 'Run `codex login`';
 
 type CodexFailurePattern = [sign: RegExp, code: ErrorCode, next: string];
 
-const turnFaults: CodexFailurePattern[] = [
+const turnFailures: CodexFailurePattern[] = [
   [/status 401|(log|sign) in again/i, 'signed-out', `${SIGN_IN}, then try again.`],
   [
     /usage limit|status: 429|quota exceeded/i,
@@ -20,7 +20,7 @@ const turnFaults: CodexFailurePattern[] = [
   [/ran out of room/i, 'too-long', 'Send less, or start a new chat.'],
 ];
 
-const startFaults: CodexFailurePattern[] = [
+const startFailures: CodexFailurePattern[] = [
   [
     /unknown (configuration field|feature)|unexpected argument|unrecognized subcommand/i,
     'version-mismatch',
@@ -32,20 +32,20 @@ const startFaults: CodexFailurePattern[] = [
 ];
 
 /** Why a run of Codex gave no answer. */
-export function explainCodexFailure(course: TurnState, { exitCode, signal, stderr }: ProgramResult): Failure {
+export function explainCodexFailure(state: TurnState, { exitCode, signal, stderr }: ProgramResult): Failure {
   const ending = signal ? `It was ended by ${signal}.` : `It exited with code ${exitCode}.`;
-  if (course.started) {
-    return failureFrom(
-      turnFaults,
+  if (state.started) {
+    return matchFailure(
+      turnFailures,
       'Codex gave no answer.',
-      course.error ?? (course.completed ? 'Its reply was empty.' : ending),
+      state.error ?? (state.completed ? 'Its reply was empty.' : ending),
     );
   }
   const complaint = /^error: .*/im.exec(stderr)?.[0] ?? stderr.replace(/^WARNING.*/gm, '');
-  return failureFrom(startFaults, 'Codex could not start.', complaint.trim() || ending);
+  return matchFailure(startFailures, 'Codex could not start.', complaint.trim() || ending);
 }
 
-function failureFrom(causes: CodexFailurePattern[], summary: string, said: string): Failure {
+function matchFailure(causes: CodexFailurePattern[], summary: string, said: string): Failure {
   const [, code = 'reply-failed', next = 'Try again; `dualbrain doctor --live` tests the connection.'] =
     causes.find(([sign]) => sign.test(said)) ?? [];
   return new Failure(code, `${summary} ${excerpt(outbound(said), 500)}`, { next });

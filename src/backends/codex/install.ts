@@ -44,7 +44,7 @@ export async function requireAccount(op: Operation, settings: Settings): Promise
 }
 
 /** The version of a Codex that knows every feature that we turn off. Any other would refuse to run. */
-async function drivableVersion(op: Operation, settings: Settings): Promise<string> {
+async function requireSupportedVersion(op: Operation, settings: Settings): Promise<string> {
   const ask = async (...args: string[]): Promise<string> =>
     (await runProgram(op.within(LOCAL_MS), findCodex(settings), args)).stdout;
   const [about, features] = await Promise.all([ask('--version'), ask('features', 'list')]);
@@ -60,7 +60,7 @@ async function drivableVersion(op: Operation, settings: Settings): Promise<strin
 export async function checkCodex(op: Operation, settings: Settings): Promise<Diagnosis> {
   try {
     checkedOverrides(settings);
-    const version = await drivableVersion(op, settings);
+    const version = await requireSupportedVersion(op, settings);
     await requireAccount(op, settings);
     const account = bypassesLogin(settings) ? 'with your own model server or key' : 'signed in';
     return { name: 'Codex', state: 'ok', detail: `${version}, ${account}` };

@@ -18,10 +18,11 @@ const OTHER_KEYS = [
 /** Of a dotted key, only the first part is taken. */
 const ASSIGNMENT = /^\s*(?<key>\w+)[^=]*=\s*(?<value>.*?)\s*$/s;
 
-const partsOf = (line: string): { key?: string; value?: string } => ASSIGNMENT.exec(line)?.groups ?? {};
+const parseAssignment = (line: string): { key?: string; value?: string } =>
+  ASSIGNMENT.exec(line)?.groups ?? {};
 
-function isHarmless(override: string): boolean {
-  const { key = '', value = '' } = partsOf(override);
+function isAllowed(override: string): boolean {
+  const { key = '', value = '' } = parseAssignment(override);
   if (key === 'features') return !/true|sandbox|landlock/.test(override);
   if (key === 'approval_policy') return /^["']?never["']?$/.test(value);
   return MODEL_KEY.test(key) || OTHER_KEYS.includes(key);
@@ -29,20 +30,20 @@ function isHarmless(override: string): boolean {
 
 /** The user's `-c` overrides. They may choose the model and its server, never what Codex can reach. */
 export function checkedOverrides({ codex }: Settings): string[] {
-  const refused = codex.overrides.find((override) => !isHarmless(override));
+  const refused = codex.overrides.find((override) => !isAllowed(override));
   if (refused === undefined) return codex.overrides;
   const key = refused.split('=')[0]?.trim();
-  const problem = partsOf(refused).key ? 'could loosen Codex’s confinement' : 'is not `key=value`';
+  const problem = parseAssignment(refused).key ? 'could loosen Codex’s confinement' : 'is not `key=value`';
   throw new Failure('bad-config', `"${key}" in codex.overrides ${problem}.`, {
     next: `Correct or remove it in ${configPath()}; docs/codex.md lists the keys that may be set.`,
   });
 }
 
 /** A `line` is an override, or a line of TOML. */
-export const setsKey = (line: string, key: string): boolean => partsOf(line).key === key;
+export const setsKey = (line: string, key: string): boolean => parseAssignment(line).key === key;
 
 export const namesOwnProvider = (line: string): boolean =>
-  setsKey(line, 'model_provider') && !/^["']?openai(?![\w-])/.test(partsOf(line).value ?? '');
+  setsKey(line, 'model_provider') && !/^["']?openai(?![\w-])/.test(parseAssignment(line).value ?? '');
 
 /** Whether Codex is sent to a model server or given a key of the user's own, so that it needs no login. */
 export function bypassesLogin({ codex }: Settings): boolean {

@@ -7,8 +7,8 @@ import type { Settings } from '../../core/settings.ts';
 import { formatDuration } from '../../core/text.ts';
 import { outbound, type Outbound } from '../../egress/outbound.ts';
 import type { Progress } from '../backend.ts';
-import { execArguments, type Confinement } from './arguments.ts';
-import { eventIn, reduceEvents, type CodexEvent, type TurnState } from './events.ts';
+import { buildExecArguments, type Confinement } from './arguments.ts';
+import { parseEvent, reduceEvents, type CodexEvent, type TurnState } from './events.ts';
 import { findCodex, requireAccount } from './install.ts';
 
 export type CodexRun = {
@@ -30,8 +30,8 @@ export async function runCodex(
   op: Operation,
   settings: Settings,
   run: CodexRun,
-): Promise<ProgramResult & { course: TurnState }> {
-  const args = execArguments(settings, run.confinement);
+): Promise<ProgramResult & { state: TurnState }> {
+  const args = buildExecArguments(settings, run.confinement);
   await requireAccount(op, settings);
   const milliseconds = run.limit.minutes * 60_000;
   run.claim();
@@ -39,9 +39,9 @@ export async function runCodex(
     const result = await runProgram(op.within(milliseconds), findCodex(settings), args, {
       input: run.prompt,
       cwd: run.cwd,
-      onLine: (line) => follow(run, eventIn(line)),
+      onLine: (line) => recordEvent(run, parseEvent(line)),
     });
-    return { ...result, course: reduceEvents(result.stdout) };
+    return { ...result, state: reduceEvents(result.stdout) };
   } catch (error) {
     if (!hasCode(error, 'timeout')) throw error;
     throw new Failure('timeout', `Codex was stopped at its limit of ${formatDuration(milliseconds)}.`, {
@@ -50,7 +50,7 @@ export async function runCodex(
   }
 }
 
-async function follow(run: CodexRun, event: CodexEvent | undefined): Promise<void> {
+async function recordEvent(run: CodexRun, event: CodexEvent | undefined): Promise<void> {
   if (event?.type === 'turn.started') await run.report({ phase: 'Codex is working' });
   if (event?.type !== 'item.completed' && event?.type !== 'turn.completed') return;
   appendFileSync(run.journal, `${JSON.stringify(event, redactOutput)}\n`, { mode: 0o600 });

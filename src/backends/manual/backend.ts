@@ -24,7 +24,7 @@ async function awaitReply(turn: BackendTurn, onClipboard: boolean): Promise<Repl
   if (readReply(turn) === undefined) {
     await turn.report({
       phase: 'waiting for a pasted reply',
-      instruction: instructionFor(turn, onClipboard),
+      instruction: buildInstruction(turn, onClipboard),
       receipt: messagePath(turn),
     });
   }
@@ -39,7 +39,7 @@ async function awaitReply(turn: BackendTurn, onClipboard: boolean): Promise<Repl
   return { text, model: null };
 }
 
-function instructionFor(turn: BackendTurn, onClipboard: boolean): string {
+function buildInstruction(turn: BackendTurn, onClipboard: boolean): string {
   const continues = turn.history().length > 0;
   return [
     `The ${continues ? 'next ' : ''}message is ${onClipboard ? 'on the clipboard and ' : ''}in ${messagePath(turn)}.`,

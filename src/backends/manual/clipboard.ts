@@ -1,13 +1,13 @@
 import { execa } from 'execa';
 
-type Command = [program: string, ...args: string[]];
-type Clipboard = { copy: Command; paste: Command };
+type ClipboardCommand = [program: string, ...args: string[]];
+type Clipboard = { copy: ClipboardCommand; paste: ClipboardCommand };
 
-const PATIENCE_MS = 5_000;
+const TIMEOUT_MS = 5_000;
 // Without a locale, which a desktop application does not pass on, macOS takes the bytes for Mac Roman.
 const env = process.platform === 'darwin' ? { LC_ALL: 'en_US.UTF-8' } : {};
 
-const powershell = (stream: 'Input' | 'Output', script: string): Command => [
+const powershell = (stream: 'Input' | 'Output', script: string): ClipboardCommand => [
   'powershell',
   '-NoProfile',
   '-Command',
@@ -15,7 +15,7 @@ const powershell = (stream: 'Input' | 'Output', script: string): Command => [
 ];
 
 /** The programs that may reach this desktop's clipboard, the likeliest first. */
-function clipboards(): Clipboard[] {
+function listClipboards(): Clipboard[] {
   if (process.platform === 'darwin') return [{ copy: ['pbcopy'], paste: ['pbpaste'] }];
   if (process.platform === 'win32') {
     const copy = powershell('Input', 'Set-Clipboard -Value ([Console]::In.ReadToEnd())');
@@ -31,7 +31,7 @@ function clipboards(): Clipboard[] {
 
 /** Says whether there was a clipboard to take the text. */
 export async function copyToClipboard(input: string): Promise<boolean> {
-  for (const { copy } of clipboards()) {
+  for (const { copy } of listClipboards()) {
     const [program, ...args] = copy;
     // On Linux the program leaves a child behind to serve the text, which would hold a pipe open.
     const silent = { stdout: 'ignore', stderr: 'ignore' } as const;
@@ -39,7 +39,7 @@ export async function copyToClipboard(input: string): Promise<boolean> {
       input,
       env,
       ...silent,
-      timeout: PATIENCE_MS,
+      timeout: TIMEOUT_MS,
       reject: false,
     });
     if (!failed) return true;
@@ -48,9 +48,9 @@ export async function copyToClipboard(input: string): Promise<boolean> {
 }
 
 export async function readClipboard(): Promise<string | undefined> {
-  for (const { paste } of clipboards()) {
+  for (const { paste } of listClipboards()) {
     const [program, ...args] = paste;
-    const { failed, stdout } = await execa(program, args, { env, timeout: PATIENCE_MS, reject: false });
+    const { failed, stdout } = await execa(program, args, { env, timeout: TIMEOUT_MS, reject: false });
     if (!failed) return stdout.replaceAll('\r\n', '\n');
   }
   return undefined;

@@ -1,4 +1,4 @@
-// Where the worker and the user meet, in the job's folder: `paste-N.txt` goes out, `pasted-N.json` comes back.
+// The files of a manual chat, in the job's folder. The worker writes `paste-N.txt`, and `answer` writes `pasted-N.json`.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
@@ -11,7 +11,7 @@ export type PasteSlot = { folder: string; index: number };
 
 const pastedFile = defineStateFile(v.object({ text: v.string() }));
 
-/** No reply repeats this much of a message's opening. */
+/** Text that repeats this much of a message's opening is taken for the message, not for a reply. */
 const COMPARED_LENGTH = 300;
 
 export const messagePath = ({ folder, index }: PasteSlot): string => join(folder, `paste-${index}.txt`);
@@ -40,9 +40,9 @@ export function writeReply(slot: PasteSlot, text: string): void {
 
 /** Catches a clipboard that was not copied over, and a copy of the whole chat, whatever became of the markup. */
 function repeatsMessage({ folder, index: latest }: PasteSlot, text: string): boolean {
-  const lettersOf = (written: string): string => written.replace(/[^\p{L}\p{N}]+/gu, '');
-  const reply = lettersOf(text);
+  const keepLetters = (written: string): string => written.replace(/[^\p{L}\p{N}]+/gu, '');
+  const reply = keepLetters(text);
   return Array.from({ length: latest + 1 }, (_, index) => readIfPresent(messagePath({ folder, index }))).some(
-    (message) => message !== undefined && reply.includes(lettersOf(message).slice(0, COMPARED_LENGTH)),
+    (message) => message !== undefined && reply.includes(keepLetters(message).slice(0, COMPARED_LENGTH)),
   );
 }

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import test from 'node:test';
 import fc from 'fast-check';
-import { chatgptTraits } from '../../../src/backends/chatgpt/traits.ts';
+import { composerRewrite } from '../../../src/backends/chatgpt/rewrite.ts';
 import { TurnDecoder } from '../../../src/backends/chatgpt/wire/decoder.ts';
 import { Slots } from '../../../src/backends/chatgpt/wire/deltas.ts';
-import { parseHistory, turnIn } from '../../../src/backends/chatgpt/wire/history.ts';
-import { endingOf, finalOf, markdownIn, textOf } from '../../../src/backends/chatgpt/wire/messages.ts';
-import { bytesOf } from '../../../src/backends/chatgpt/wire/responses.ts';
+import { parseHistory, findTurn } from '../../../src/backends/chatgpt/wire/history.ts';
+import { getEnding, findFinal, getMarkdown, getText } from '../../../src/backends/chatgpt/wire/messages.ts';
+import { toBytes } from '../../../src/backends/chatgpt/wire/responses.ts';
 import { encode, Turn } from '../../support/site/turn.js';
 
 const CHAT = randomUUID();
@@ -38,8 +38,8 @@ function feed(decoder, text, positions = []) {
 }
 
 function answerOf({ messages }) {
-  const final = finalOf(messages);
-  return final && endingOf(final) ? textOf(final) : undefined;
+  const final = findFinal(messages);
+  return final && getEnding(final) ? getText(final) : undefined;
 }
 
 const item = (topic_id, conversation_id, stream_item_id, encoded_item) => ({
@@ -172,7 +172,7 @@ test('only the last final message counts, whole or in deltas', () => {
     answerOf(feed(new TurnDecoder(), messages.map((message) => encode({ message })).join(''))),
     'The answer',
   );
-  assert.equal(endingOf(said('7', 'assistant', 'A preamble', { end_turn: false })), undefined);
+  assert.equal(getEnding(said('7', 'assistant', 'A preamble', { end_turn: false })), undefined);
 });
 
 test('citation markers become Markdown, and lose no words', () => {
@@ -186,7 +186,7 @@ test('citation markers become Markdown, and lose no words', () => {
     ],
   };
   assert.equal(
-    markdownIn(said('1', 'assistant', text, { metadata })),
+    getMarkdown(said('1', 'assistant', text, { metadata })),
     'Brest has [tides](https://a.example/). ([SHOM](https://b.example/))',
   );
 });
@@ -200,25 +200,25 @@ test('in a history, a message has its own answer and never a neighbour’s', () 
     said('a3', 'assistant', 'Three'),
   ];
   const history = parseHistory(JSON.stringify({ messages }));
-  assert.deepEqual(turnIn(history, { messageId: 'q1' }).replies.map(textOf), ['One']);
-  assert.deepEqual(turnIn(history, { text: 'Same', after: 'q1' }), {
+  assert.deepEqual(findTurn(history, { messageId: 'q1' }).replies.map(getText), ['One']);
+  assert.deepEqual(findTurn(history, { text: 'Same', after: 'q1' }), {
     question: messages[2],
     replies: [],
     isLast: false,
   });
-  assert.equal(turnIn(history, { text: 'Same', after: 'q2' }), undefined);
+  assert.equal(findTurn(history, { text: 'Same', after: 'q2' }), undefined);
 });
 
 test('a finished body that Chrome read as Windows-1252 gets its UTF-8 back', () => {
-  const textIn = (body, undeclared) => bytesOf({ body, base64Encoded: false }, undeclared).toString();
+  const textIn = (body, undeclared) => toBytes({ body, base64Encoded: false }, undeclared).toString();
   assert.equal(textIn('a â€” æ½® ðŸŒŠ', true), 'a — 潮 🌊');
   assert.equal(textIn('a — 潮', true), 'a — 潮');
   assert.equal(textIn('â€”', false), 'â€”');
 });
 
 test('the rewrite leaves nothing that the composer alters, and can be applied twice', () => {
-  const { note } = chatgptTraits.rewrite;
-  const apply = (text) => chatgptTraits.rewrite.apply(text);
+  const { note } = composerRewrite;
+  const apply = (text) => composerRewrite.apply(text);
   const awkward = fc.string({
     unit: fc.constantFrom(':', '/', '\r', '\n', '\0', '\ud83c', '\udf0a', 'a', '[', ']'),
   });

@@ -65,7 +65,7 @@ scenario(
 );
 
 scenario(
-  'a page that has changed fails with the selector’s name, and the user can mend it',
+  'a page that has changed fails with the selector’s name, and the user can correct it',
   ['renamed-composer'],
   async () => {
     const job = await ask();

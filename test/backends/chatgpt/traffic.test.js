@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import test from 'node:test';
 import { setImmediate as settled } from 'node:timers/promises';
-import { finalOf, textOf } from '../../../src/backends/chatgpt/wire/messages.ts';
+import { findFinal, getText } from '../../../src/backends/chatgpt/wire/messages.ts';
 import { Traffic } from '../../../src/backends/chatgpt/wire/traffic.ts';
 import { Turn } from '../../support/site/turn.js';
 
@@ -52,7 +52,7 @@ for (const order of [
     }
     await settled();
 
-    assert.equal(textOf(finalOf(traffic.decoder.messages)), 'First half, second half.');
+    assert.equal(getText(findFinal(traffic.decoder.messages)), 'First half, second half.');
     assert.equal(traffic.delivering, false);
   });
 }

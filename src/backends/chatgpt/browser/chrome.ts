@@ -11,7 +11,7 @@ import type { Settings } from '../../../core/settings.ts';
 import { defineStateFile } from '../../../core/state-file.ts';
 import { statePath } from '../../../core/state.ts';
 import { TabLost } from '../failures.ts';
-import { browserPathAt, connect } from './devtools.ts';
+import { fetchBrowserPath, connect } from './devtools.ts';
 import { findChrome, profileFolder } from './installation.ts';
 
 /** `own` is a Chrome that we launched on the dedicated profile, as against the user's on the set port. */
@@ -26,21 +26,21 @@ const AFTER_EXIT_MS = 3_000;
 const launchRecord = (): string => statePath('chrome', 'launched.json');
 const launchFile = defineStateFile(v.object({ port: v.number(), path: v.string() }));
 
-async function ownBrowser(settings: Settings): Promise<Browser | undefined> {
+async function findOwnBrowser(settings: Settings): Promise<Browser | undefined> {
   const [chosen, chosenPath] =
     readIfPresent(join(profileFolder(settings), 'DevToolsActivePort'))?.split(/\r?\n/) ?? [];
   const given = launchFile.peek(launchRecord());
   for (const { port, path } of [{ port: Number(chosen), path: chosenPath }, ...(given ? [given] : [])]) {
     // Both records outlive Chrome, so the browser on that port has to be the one that they name.
-    if (port && path && (await browserPathAt(port).catch(() => {})) === path)
+    if (port && path && (await fetchBrowserPath(port).catch(() => {})) === path)
       return { port, path, own: true };
   }
   return undefined;
 }
 
-async function browserOn(port: number): Promise<Browser | undefined> {
+async function findBrowserOnPort(port: number): Promise<Browser | undefined> {
   try {
-    return { port, path: await browserPathAt(port), own: false };
+    return { port, path: await fetchBrowserPath(port), own: false };
   } catch (error) {
     if (hasCode(error, 'ECONNREFUSED', 'ECONNRESET')) return undefined;
     throw new Failure(
@@ -54,16 +54,18 @@ async function browserOn(port: number): Promise<Browser | undefined> {
   }
 }
 
-export async function runningChrome(settings: Settings): Promise<Browser | undefined> {
-  const own = await ownBrowser(settings);
+export async function findRunningChrome(settings: Settings): Promise<Browser | undefined> {
+  const own = await findOwnBrowser(settings);
   if (settings.port === undefined || settings.port === own?.port) return own;
-  return (await browserOn(settings.port)) ?? own;
+  return (await findBrowserOnPort(settings.port)) ?? own;
 }
 
 export async function ensureChrome(op: Operation, settings: Settings): Promise<Browser> {
-  const launchOnce = async (): Promise<Browser> => (await runningChrome(settings)) ?? launch(op, settings);
+  const launchOnce = async (): Promise<Browser> =>
+    (await findRunningChrome(settings)) ?? launch(op, settings);
   return (
-    (await op.race('Chrome', runningChrome(settings))) ?? op.race('Chrome', withLock('chrome', launchOnce))
+    (await op.race('Chrome', findRunningChrome(settings))) ??
+    op.race('Chrome', withLock('chrome', launchOnce))
   );
 }
 
@@ -97,7 +99,7 @@ async function launch(op: Operation, settings: Settings): Promise<Browser> {
 
   const browser = await op.until('Chrome to open its port', async () => {
     if (chrome.signalCode) throw new TabLost(`Chrome was ended by ${chrome.signalCode}`);
-    const running = await runningChrome(settings);
+    const running = await findRunningChrome(settings);
     if (running || Date.now() < giveUpAt) return running;
     chrome.kill();
     throw new Failure('chrome-unavailable', `Chrome ${problem}.`, {
@@ -112,7 +114,7 @@ async function launch(op: Operation, settings: Settings): Promise<Browser> {
 
 /** Quits the Chrome that we launched, if it runs. One that the user started is left alone. */
 export async function closeChrome(op: Operation, settings: Settings): Promise<void> {
-  const browser = await op.race('Chrome', ownBrowser(settings));
+  const browser = await op.race('Chrome', findOwnBrowser(settings));
   if (!browser) return;
   const client = await op.race('Chrome', connect(browser.port, browser.path));
   const { processInfo } = await op.race('Chrome', client.send('SystemInfo.getProcessInfo'));
@@ -120,8 +122,8 @@ export async function closeChrome(op: Operation, settings: Settings): Promise<vo
   const identity = main && identifyProcess(main.id);
   // The socket may close before the command is answered.
   client.send('Browser.close').catch(() => {});
-  await op.until('Chrome to quit', async () => !(await ownBrowser(settings)));
+  await op.until('Chrome to quit', async () => !(await findOwnBrowser(settings)));
   // Chrome goes on writing to its profile after the port has closed. In a flatpak, its pid is not the system's.
-  const patientUntil = Date.now() + QUIT_MS;
-  await op.until('Chrome to quit', () => !isAlive(identity) || Date.now() > patientUntil);
+  const giveUpAt = Date.now() + QUIT_MS;
+  await op.until('Chrome to quit', () => !isAlive(identity) || Date.now() > giveUpAt);
 }

@@ -18,7 +18,7 @@ export function connect(port: number, path: string): Promise<Client> {
 }
 
 /** The path of the browser's own socket, which is different each time that it starts. */
-export async function browserPathAt(port: number): Promise<string> {
+export async function fetchBrowserPath(port: number): Promise<string> {
   // The library's own request throws out of reach if what answers is not Chrome.
   const request = get(`http://127.0.0.1:${port}/json/version`, {
     agent: false,

@@ -14,7 +14,7 @@ const inFolders = (folders: (string | undefined)[], names: string[]): string[] =
 
 const onPath = (...names: string[]): string[] => inFolders(process.env.PATH?.split(delimiter) ?? [], names);
 
-function usualPlaces(): string[] {
+function listUsualPaths(): string[] {
   const { env, platform } = process;
   if (platform === 'darwin') {
     const programs = ['Google Chrome', 'Chromium'].map((name) => `${name}.app/Contents/MacOS/${name}`);
@@ -35,7 +35,7 @@ function usualPlaces(): string[] {
 }
 
 function locate({ chromePath }: Settings): string | undefined {
-  if (chromePath === undefined) return usualPlaces().find(existsSync);
+  if (chromePath === undefined) return listUsualPaths().find(existsSync);
   return (basename(chromePath) === chromePath ? onPath(chromePath) : [expand(chromePath)]).find(existsSync);
 }
 

@@ -24,7 +24,7 @@ const tabsFile = defineStateFile(v.object({ tabs: v.record(v.string(), leaseShap
 
 export type Lease = v.InferInput<typeof leaseShape>;
 type Leases = Record<string, Lease>;
-export type Wish = { job?: string; conversationId?: string };
+export type TabRequest = { job?: string; conversationId?: string };
 
 /** Marks a tab as ours before the table does, in case its opener dies in between. */
 const BLANK = 'about:blank#dualbrain';
@@ -44,11 +44,11 @@ const lost = (cause: unknown): never => {
   throw new TabLost('Chrome stopped answering', { cause });
 };
 
-/** Takes the job's own tab, else an idle one (on the wished chat, if there is one), else a new one. */
+/** Takes the job's own tab, else an idle one (on the requested chat, if there is one), else a new one. */
 export function takeTab(
   browser: Browser,
   settings: Settings,
-  wish: Wish,
+  request: TabRequest,
 ): Promise<{ id: string; lease: Lease }> {
   const address = endpoint(browser.port);
   return changeLeases(async (leases) => {
@@ -58,8 +58,8 @@ export function takeTab(
     const ids = Object.keys(leases);
     const idle = ids.filter((id) => isIdle(leases[id] ?? {}));
     const id =
-      find(ids, ({ keptFor }) => keptFor !== undefined && keptFor.job === wish.job) ??
-      find(idle, ({ conversationId }) => conversationId === (wish.conversationId ?? null)) ??
+      find(ids, ({ keptFor }) => keptFor !== undefined && keptFor.job === request.job) ??
+      find(idle, ({ conversationId }) => conversationId === (request.conversationId ?? null)) ??
       idle[0] ??
       (await CDP.New({ ...address, url: encodeURIComponent(BLANK) }).catch(lost)).id;
 
@@ -68,7 +68,7 @@ export function takeTab(
       delete leases[spare];
     }
     const { keptFor, ...lease } = leases[id] ?? {};
-    leases[id] = { holder: identifyProcess(process.pid), ...(keptFor?.job === wish.job && { keptFor }) };
+    leases[id] = { holder: identifyProcess(process.pid), ...(keptFor?.job === request.job && { keptFor }) };
     return { id, lease: { ...lease, ...leases[id] } };
   });
 }

@@ -2,7 +2,7 @@ import CDP from 'chrome-remote-interface';
 import { Failure } from '../../../core/failure.ts';
 import { Operation } from '../../../core/operation.ts';
 import { TabLost } from '../failures.ts';
-import { nextMutation, pageTools, type PageTools, type Point } from '../page/tools.ts';
+import { waitForMutation, createPageTools, type PageTools, type Point } from '../page/tools.ts';
 import type { Selectors } from '../selectors.ts';
 import { connect, endpoint, type Client } from './devtools.ts';
 
@@ -12,7 +12,7 @@ const RESPONSE_MS = 20_000;
 const RECHECK_MS = 250;
 const BODY_BYTES = 64 * 1024 * 1024;
 
-/** A tab of our own. Every call settles: with a result, with the end of `op`, or with `TabLost`. */
+/** A tab of our own. Every call ends: with a result, with the end of `op`, or with `TabLost`. */
 export class Tab {
   readonly id: string;
   readonly client: Client;
@@ -27,7 +27,7 @@ export class Tab {
     this.client = client;
     this.#op = new Operation(Infinity, AbortSignal.any([op.signal, this.#gone.signal]));
     this.#port = port;
-    this.#tools = `(${pageTools.toString()})(${JSON.stringify(selectors)})`;
+    this.#tools = `(${createPageTools.toString()})(${JSON.stringify(selectors)})`;
     client.on('disconnect', () => this.#gone.abort(new TabLost('The tab was closed')));
     client.on('Page.javascriptDialogOpening', ({ type }) => {
       // A page that asks whether to leave would hold up our own load.
@@ -85,7 +85,7 @@ export class Tab {
   async until<T>(limitMs: number, probe: () => Promise<T | undefined | false>): Promise<T | undefined> {
     for (const deadline = Date.now() + limitMs; ;) {
       // Armed before the probe, so that a change during it is not missed.
-      const changed = this.call(nextMutation, RECHECK_MS).catch(() => {});
+      const changed = this.call(waitForMutation, RECHECK_MS).catch(() => {});
       const late = Date.now() > deadline;
       const result = await probe();
       if (result !== undefined && result !== false) return result;

@@ -3,10 +3,10 @@ import type { PageTools } from './tools.ts';
 export type ShownAnswer = { html: string; model?: string };
 
 /** The last answer to a question as plain HTML, with code and maths restored to their source. */
-export function answerHtml(page: PageTools, questionId: string): ShownAnswer | undefined {
+export function readAnswerHtml(page: PageTools, questionId: string): ShownAnswer | undefined {
   const question = page.one('question');
   const answer = page.one('answer');
-  if (!question || !answer || page.idOf(question) !== questionId) return undefined;
+  if (!question || !answer || page.getMessageId(question) !== questionId) return undefined;
   if (!(question.compareDocumentPosition(answer) & Node.DOCUMENT_POSITION_FOLLOWING)) return undefined;
 
   const copy = answer.cloneNode(true) as HTMLElement;

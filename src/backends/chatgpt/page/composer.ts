@@ -27,14 +27,14 @@ export function removeAttachments(page: PageTools): void {
 }
 
 /** Where to click Send, provided that the composer holds this text and nothing else. */
-export function aimAtSend(page: PageTools, text: string): Point | SendState {
+export function locateSend(page: PageTools, text: string): Point | SendState {
   // The editor may show a run of spaces as no-break spaces.
   const plain = (draft: string): string => draft.replaceAll('\u00a0', ' ').trim();
   if (page.one('attachment') || plain(page.draft()) !== plain(text)) return 'altered';
   const send = page.one('send');
   if (!send || send.matches(page.selectors.stop)) return 'missing';
   if (send.matches(':disabled, [aria-disabled="true"]')) return 'disabled';
-  return page.pointOn(send) ?? 'covered';
+  return page.findClickPoint(send) ?? 'covered';
 }
 
 /** Has the page remember whether anything is pressed from now on, for a worker that comes after a crash. */
@@ -53,7 +53,7 @@ export function wasPressed(_page: PageTools, token: string): boolean | undefined
 }
 
 /** Says whether the watched page is unpressed. If so, a dead worker's click that is still on its way will do nothing. */
-export function callOffPress(_page: PageTools, token: string): boolean {
+export function cancelPendingPress(_page: PageTools, token: string): boolean {
   const watch = (document as Watched).dualbrainSend;
   if (watch?.token !== token || watch.pressed) return false;
   const swallow = (event: Event): void => {

@@ -44,7 +44,7 @@ export function readPageState(page: PageTools): PageState {
     editor,
     pendingEditor: page.one('pendingEditor') !== undefined,
     answering,
-    lastQuestionId: question && page.idOf(question),
+    lastQuestionId: question && page.getMessageId(question),
     finished:
       question !== undefined &&
       [...document.querySelectorAll(page.selectors.finished)].some(
@@ -57,7 +57,7 @@ export function readPageState(page: PageTools): PageState {
 }
 
 /** The Chat/Work switch, if the page has one: whether it is on Chat, and where to click for that. */
-export function modeSwitch(page: PageTools): { onChat: boolean; chat: Point | undefined } | undefined {
+export function readModeSwitch(page: PageTools): { onChat: boolean; chat: Point | undefined } | undefined {
   const options = page.all('modeOption').filter((option) => !option.closest(page.selectors.turn));
   const groupOf = (option: Element): Element | null => option.closest('[role="group"], [role="radiogroup"]');
   const isOn = (option: Element): boolean =>
@@ -70,7 +70,7 @@ export function modeSwitch(page: PageTools): { onChat: boolean; chat: Point | un
   const chat = pair.find(({ dataset }) => dataset.tppToggleValue === 'chatgpt') ?? pair[0];
   if (!chat) return undefined;
   const onChat = isOn(chat);
-  return { onChat, chat: onChat ? undefined : page.pointOn(chat) };
+  return { onChat, chat: onChat ? undefined : page.findClickPoint(chat) };
 }
 
 /** Focuses the thinking slider, and gives its step and its last step, counted from 0. */

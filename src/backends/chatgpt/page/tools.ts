@@ -9,13 +9,13 @@ export type PageTools = {
   all(name: keyof Selectors): HTMLElement[];
   one(name: keyof Selectors): HTMLElement | undefined;
   /** Where to click an element, unless something covers it. */
-  pointOn(element: Element | null | undefined): Point | undefined;
+  findClickPoint(element: Element | null | undefined): Point | undefined;
   /** The id of a question's message, or a placeholder until the site has taken it. */
-  idOf(question: HTMLElement): string | undefined;
+  getMessageId(question: HTMLElement): string | undefined;
   draft(): string;
 };
 
-export function pageTools(selectors: Selectors): PageTools {
+export function createPageTools(selectors: Selectors): PageTools {
   const page: PageTools = {
     selectors,
     all: (name) =>
@@ -24,14 +24,14 @@ export function pageTools(selectors: Selectors): PageTools {
           !element.closest(selectors.inactivePage) && element.checkVisibility({ visibilityProperty: true }),
       ),
     one: (name) => page.all(name).at(-1),
-    pointOn(element) {
+    findClickPoint(element) {
       if (!element) return undefined;
       element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
       const box = element.getBoundingClientRect();
       const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
       return element.contains(document.elementFromPoint(x, y)) ? { x, y } : undefined;
     },
-    idOf: ({ dataset }) => dataset.turnKey ?? dataset.messageId,
+    getMessageId: ({ dataset }) => dataset.turnKey ?? dataset.messageId,
     // `innerText` doubles the breaks between paragraphs, and a link preview brings a style sheet.
     draft() {
       const textOf = (node: Node): string => {
@@ -45,7 +45,7 @@ export function pageTools(selectors: Selectors): PageTools {
   return page;
 }
 
-export function nextMutation(_page: PageTools, limitMs: number): Promise<void> {
+export function waitForMutation(_page: PageTools, limitMs: number): Promise<void> {
   return new Promise((resolve) => {
     const done = (): void => {
       observer.disconnect();
@@ -57,9 +57,9 @@ export function nextMutation(_page: PageTools, limitMs: number): Promise<void> {
   });
 }
 
-export const pointOn = (page: PageTools, name: keyof Selectors): Point | undefined =>
-  page.pointOn(page.one(name));
+export const findClickPoint = (page: PageTools, name: keyof Selectors): Point | undefined =>
+  page.findClickPoint(page.one(name));
 
-export function matchingSelectors(page: PageTools): string[] {
+export function listMatchingSelectors(page: PageTools): string[] {
   return (Object.keys(page.selectors) as (keyof Selectors)[]).filter((name) => page.one(name));
 }

@@ -1,5 +1,5 @@
 import { parseObject } from '../../../core/json.ts';
-import { textOf, type Message } from './messages.ts';
+import { getText, type Message } from './messages.ts';
 
 /** A chat as the page loads it: the current branch, oldest first. */
 export type History = { messages: Message[]; busy: boolean; work: boolean };
@@ -19,7 +19,7 @@ export function parseHistory(text: string): History | undefined {
   const body: Body = parseObject(text) ?? {};
   const messages = Array.isArray(body.messages)
     ? body.messages
-    : body.mapping && branchOf(body.mapping, body.current_node);
+    : body.mapping && followBranch(body.mapping, body.current_node);
   if (!messages) return undefined;
   return {
     messages,
@@ -28,7 +28,7 @@ export function parseHistory(text: string): History | undefined {
   };
 }
 
-function branchOf(mapping: Record<string, Node>, leaf = ''): Message[] {
+function followBranch(mapping: Record<string, Node>, leaf = ''): Message[] {
   const branch = new Set<Node>();
   for (let node = mapping[leaf]; node && !branch.has(node); node = mapping[node.parent ?? ''])
     branch.add(node);
@@ -36,18 +36,21 @@ function branchOf(mapping: Record<string, Node>, leaf = ''): Message[] {
 }
 
 /** What names our message: its id, or for want of that, its text and the message that we sent before it. */
-export type Sought = { messageId?: string; text: string; after?: string };
+export type MessageKey = { messageId?: string; text: string; after?: string };
 export type PastTurn = { question: Message; replies: Message[]; isLast: boolean };
 
 const isQuestion = ({ author, metadata }: Message): boolean =>
   author?.role === 'user' && !metadata?.is_visually_hidden_from_conversation;
 
-export function turnIn({ messages }: History, { messageId, text, after }: Sought): PastTurn | undefined {
+export function findTurn(
+  { messages }: History,
+  { messageId, text, after }: MessageKey,
+): PastTurn | undefined {
   const earliest = messages.findIndex(({ id }) => id === after) + 1;
   const start = messages.findLastIndex((message, index) =>
     messageId
       ? message.id === messageId
-      : index >= earliest && isQuestion(message) && textOf(message).trim() === text.trim(),
+      : index >= earliest && isQuestion(message) && getText(message).trim() === text.trim(),
   );
   const question = messages[start];
   if (!question) return undefined;

@@ -17,11 +17,11 @@ export type Message = {
   };
 };
 
-export const textOf = ({ content }: Message): string =>
+export const getText = ({ content }: Message): string =>
   (content?.parts ?? []).filter((part) => typeof part === 'string').join('');
 
 /** The last message meant as the answer. Thoughts, commentary and tool calls finish too, but are not it. */
-export function finalOf(messages: Message[]): Message | undefined {
+export function findFinal(messages: Message[]): Message | undefined {
   return messages.findLast(
     ({ author, recipient, channel, content, metadata }) =>
       author?.role === 'assistant' &&
@@ -33,7 +33,7 @@ export function finalOf(messages: Message[]): Message | undefined {
 }
 
 /** How a final message ended the turn, if it did. */
-export function endingOf({
+export function getEnding({
   status,
   end_turn,
   metadata,
@@ -48,13 +48,16 @@ export function endingOf({
 const MARKER = /\uE200([^\uE200\uE201]*)\uE201/g;
 
 /** A message's Markdown, with the page's private markers turned into the words and links that they show. */
-export function markdownIn(message: Message): string {
+export function getMarkdown(message: Message): string {
   const references = message.metadata?.content_references ?? [];
   const alts = new Map(references.map(({ matched_text, alt }) => [matched_text, alt]));
-  return textOf(message).replace(MARKER, (marker, inside: string) => alts.get(marker) || wordsOf(inside));
+  return getText(message).replace(
+    MARKER,
+    (marker, inside: string) => alts.get(marker) || renderMarker(inside),
+  );
 }
 
-function wordsOf(marker: string): string {
+function renderMarker(marker: string): string {
   const [name, first = '', second = ''] = marker.split('\uE202');
   if (name === 'url') return /^https?:/.test(second) ? `[${first}](${second})` : first;
   if (name !== 'entity') return '';

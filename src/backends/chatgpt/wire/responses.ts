@@ -24,7 +24,7 @@ type ResponseRead = {
 const HIGH_CONTROLS = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 const ERROR_BODY_MS = 500;
 
-export function headOf({ status, headers }: Protocol.Network.Response): Head {
+export function parseHead({ status, headers }: Protocol.Network.Response): Head {
   const isChallenge = ([name, value]: [string, string]): boolean =>
     name.toLowerCase() === 'cf-mitigated' && value === 'challenge';
   return { status, challenged: Object.entries(headers).some(isChallenge) };
@@ -50,7 +50,7 @@ export class Responses {
 
   /** Reading a body takes a round trip to Chrome, which later events must not overtake. */
   inOrder(step: () => void | Promise<void>): void {
-    // What cannot be read counts as a lost stream, which the history makes up for.
+    // A body that cannot be read is treated as a lost stream: the reply is then read from the chat's history.
     this.#queue = this.#queue
       .then(step)
       .catch(() => {})
@@ -85,7 +85,7 @@ export class Responses {
   #onHead({ requestId, response }: Protocol.Network.ResponseReceivedEvent): void {
     const reading = this.#readings.get(requestId);
     if (!reading) return;
-    reading.head = headOf(response);
+    reading.head = parseHead(response);
     reading.undeclaredText = response.mimeType.startsWith('text/') && !response.charset;
     reading.reader.head?.(reading.head);
     // A page that has no use for an error's body never finishes the request.
@@ -104,7 +104,7 @@ export class Responses {
     const stored = await this.#client.send('Network.getResponseBody', { requestId }).catch(() => undefined);
     if (!stored) return;
     reading.caughtUp = true;
-    this.#onData(requestId, bytesOf(stored, reading.undeclaredText));
+    this.#onData(requestId, toBytes(stored, reading.undeclaredText));
   }
 
   async #onEnd(requestId: string): Promise<void> {
@@ -117,7 +117,7 @@ export class Responses {
 }
 
 /** Chrome hands over text that declares no charset as if it were Windows-1252. */
-export function bytesOf(
+export function toBytes(
   { body, base64Encoded }: Protocol.Network.GetResponseBodyResponse,
   undeclaredText: boolean,
 ): Buffer {

@@ -1,11 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
 import { parseObject } from '../../../core/json.ts';
 import type { Client } from '../browser/devtools.ts';
-import { siteErrorIn, type SiteError } from '../failures.ts';
+import { parseSiteError, type SiteError } from '../failures.ts';
 import { TurnDecoder } from './decoder.ts';
 import { parseHistory, type History } from './history.ts';
 import type { Message } from './messages.ts';
-import { headOf, Responses, type Head, type Reader } from './responses.ts';
+import { parseHead, Responses, type Head, type Reader } from './responses.ts';
 
 /** The page's POST of a message, which is the receipt for it. */
 export type Post = {
@@ -53,7 +53,7 @@ export class Traffic {
     client.on('Network.requestWillBeSent', (event) => this.#onRequest(event));
     client.on('Network.responseReceived', ({ type, frameId, response }) => {
       if (type !== 'Document' || frameId !== tabId) return;
-      this.challenged = headOf(response).challenged;
+      this.challenged = parseHead(response).challenged;
       // Chrome reports no end for the streams of a page that is replaced.
       this.watch(this.decoder.conversationId);
     });
@@ -138,7 +138,7 @@ export class Traffic {
       // The page may try again by itself, without reading the rest.
       head: ({ status }) => (this.#expectingPost = status >= 400),
       end: (head, body) => {
-        if (head.status >= 400) post.refusal = { ...siteErrorIn(body), ...head };
+        if (head.status >= 400) post.refusal = { ...parseSiteError(body), ...head };
       },
     });
   }

@@ -1,29 +1,29 @@
 import type { Delivery } from './delivery.ts';
-import type { Visit } from './visit.ts';
-import { textOf, type Message } from './wire/messages.ts';
+import type { TabSession } from './tab-session.ts';
+import { getText, type Message } from './wire/messages.ts';
 
 /** Stores the ids that our POST and its stream have shown, and warns if the text is not what was meant. */
-export async function notePost({ traffic }: Visit, delivery: Delivery): Promise<void> {
+export async function recordPost({ traffic }: TabSession, delivery: Delivery): Promise<void> {
   const { post, decoder, ownStream } = traffic;
   if (!post?.body) return;
   const { messages, model, history_and_training_disabled: temporary } = post.body;
   const message = messages?.findLast(({ author }) => author?.role === 'user');
-  const isNews = !post.noted;
+  const isFirstReading = !post.noted;
   post.noted = true;
   const taken = ownStream && decoder.events > 0 && decoder.conversationId !== undefined;
-  await delivery.learn({
+  await delivery.updateReceipt({
     messageId: message?.id,
     model,
     temporary,
     ...(taken && { conversationId: decoder.conversationId, accepted: true }),
   });
-  const warning = isNews && differenceOf(message, delivery.turn.message.trim());
+  const warning = isFirstReading && describeDifference(message, delivery.turn.message.trim());
   if (warning) await delivery.turn.report({ warning });
 }
 
-function differenceOf(message: Message | undefined, meant: string): string | undefined {
+function describeDifference(message: Message | undefined, meant: string): string | undefined {
   if (!message) return 'What the page sent could not be compared with the message.';
-  const sent = textOf(message).trim();
+  const sent = getText(message).trim();
   if (message.metadata?.attachments?.length) {
     return sent === meant
       ? 'ChatGPT sent an attachment along with the message.'
