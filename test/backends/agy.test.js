@@ -48,10 +48,7 @@ await test('the agy back end', async (suite) => {
         return 'Confined.';
       };
       const result = await ask();
-      assert.deepEqual(
-        [result.text, result.model, result.warnings],
-        ['Confined.', 'gemini-4-argon-high', []],
-      );
+      assert.deepEqual([result.text, result.model, result.warnings], ['Confined.', null, []]);
       assert.deepEqual(result.usage, {
         inputTokens: 120,
         outputTokens: 30,
@@ -124,7 +121,7 @@ await test('the agy back end', async (suite) => {
       agy.reply = ({ model }) => (model.startsWith('gemini') ? quotaReached : 'Second choice.');
       const { text, model, warnings } = await ask();
       assert.deepEqual([text, model], ['Second choice.', 'claude-opus-5-5-high']);
-      assert.deepEqual(warnings, ['gemini-4-argon-high is at its limit, so claude-opus-5-5-high was asked.']);
+      assert.deepEqual(warnings, ['agy’s default model is at its limit, so claude-opus-5-5-high was asked.']);
     },
   );
 

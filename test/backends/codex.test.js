@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
+import { codex as backend } from '../../src/backends/codex/backend.ts';
 import { checkedOverrides } from '../../src/backends/codex/overrides.ts';
 import { giveCodex, toolOutputsIn } from '../support/codex.js';
 import { kill, newUser, writeFiles } from '../support/user.js';
@@ -97,7 +98,7 @@ test('the real Codex as a back end', async (t) => {
       configure({ path: process.execPath, overrides: [] });
       const { error } = await ask('Which server?');
       assert.equal(error.code, 'bad-config');
-      assert.match(error.next, /"overrides": \["model_provider=mine"/);
+      assert.match(error.next, /config set codex\.overrides model_provider=mine /);
       configure({});
       assert.equal((await ask('And now?')).text, 'Chosen.');
       rmSync(join(user.home, '.codex/config.toml'));
@@ -167,4 +168,14 @@ test('overrides may choose the model and its server, but not what Codex can reac
   ]) {
     assert.throws(() => check(refused), { code: 'bad-config' }, refused);
   }
+});
+
+test('on native Windows, where its reads cannot be limited, Codex is refused and doctor says why', async (t) => {
+  const { platform } = process;
+  Object.defineProperty(process, 'platform', { value: 'win32' });
+  t.after(() => Object.defineProperty(process, 'platform', { value: platform }));
+  await assert.rejects(backend.send({ claimSend: assert.fail }), { code: 'backend-disabled', next: /WSL/ });
+  const [{ state, detail }] = await backend.check();
+  assert.equal(state, 'failed');
+  assert.match(detail, /native Windows.*reading your files/);
 });

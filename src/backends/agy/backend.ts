@@ -105,9 +105,10 @@ async function accept(turn: BackendTurn, attempt: ModelAttempt, fallback?: strin
   if (failure) throw failure;
   await turn.report({ chat: { conversationId, fallback } satisfies AgyChat });
   await checkSameConversation(turn, conversationId);
-  if (model && turn.askerModel && getFamily(model) === getFamily(turn.askerModel)) {
+  // agy does not name its default model, which is a Gemini.
+  if (turn.askerModel && getFamily(model ?? 'gemini') === getFamily(turn.askerModel)) {
     await turn.report({
-      warning: `${model} is of the same family as the agent (${turn.askerModel}), so it may share its blind spots. Set \`agy.model\` to another family.`,
+      warning: `${model ?? 'agy’s default model'} is of the same family as the agent (${turn.askerModel}), so it may share its blind spots. Set \`agy.model\` to another family.`,
     });
   }
   return { text: answer, model: model ?? null, usage };

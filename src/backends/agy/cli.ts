@@ -1,4 +1,3 @@
-import { configPath } from '../../core/config-file.ts';
 import { Failure, hasCode } from '../../core/failure.ts';
 import { parseObject } from '../../core/json.ts';
 import type { Operation } from '../../core/operation.ts';
@@ -51,7 +50,7 @@ export function requireOptIn({ agy }: Settings): void {
     'not-opted-in',
     'agy cannot be confined for certain: it might read or change more than it is sent.',
     {
-      next: `To accept that, the user sets "agy": {"allowUnisolated": true} in ${configPath()}, or ASK_ANTIGRAVITY_ALLOW_UNISOLATED=1.`,
+      next: 'To accept that, the user runs `dualbrain config set agy.allowUnisolated true`, or sets ASK_ANTIGRAVITY_ALLOW_UNISOLATED=1.',
     },
   );
 }

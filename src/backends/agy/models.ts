@@ -2,7 +2,7 @@
 export const getFamily = (model: string): string | undefined => /[a-z]+/.exec(model.toLowerCase())?.[0];
 
 /** agy refuses `--effort` beside a model whose name already ends in one. */
-export const includesEffort = (model: string): boolean => /[-(](low|medium|high)\)?$/i.test(model);
+export const includesEffort = (model: string): boolean => /[-(](low|medium|x?high)\)?$/i.test(model);
 
 /**
  * Another model from the output of `agy models`. A family shares its quota, so one from a different

@@ -11,10 +11,10 @@ import { resolveSelectors } from './selectors.ts';
 import { withTab, type TabSession } from './tab-session.ts';
 
 const FIX_SELECTOR =
-  'Put a selector that matches under "selectors" in config.json; docs/chatgpt.md says how.';
+  'Run `dualbrain config set selectors.NAME CSS` with one that matches; docs/chatgpt.md says how.';
 
 /** These are looked for only inside other elements, so a match in the page says nothing. */
-const NESTED = ['removeAttachment', 'codeBlock', 'decoration'];
+const NESTED = ['removeAttachment', 'codeBlock', 'inlineCode', 'diagram', 'decoration'];
 
 function toFailedDiagnosis(name: string, error: unknown): Diagnosis {
   const { message, next } = asFailure(error);

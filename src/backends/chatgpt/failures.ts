@@ -9,9 +9,13 @@ export const signedOut = (): Failure =>
   new Failure('signed-out', 'ChatGPT is signed out.', { next: 'Run `dualbrain login`.' });
 
 export const challenge = (): Failure =>
-  new Failure('challenge', 'ChatGPT asks for a check that only you can complete.', {
-    next: 'Complete it in the open Chrome window.',
-  });
+  new Failure(
+    'challenge',
+    'ChatGPT asks for a check that only you can complete. It may never pass in an automated browser, and dualbrain does not hide that its browser is one.',
+    {
+      next: 'Run `dualbrain login`, and complete the check in that window, which is not automated. If the check comes back, move the job to another back end with `dualbrain replay --via NAME`: `codex` uses the same plan with no browser, and `manual` lets you paste.',
+    },
+  );
 
 export const notReady = (seen: string, step = 'Look at the open Chrome window'): Failure =>
   new Failure('page-not-ready', `${seen} Nothing was sent.`, {
@@ -21,7 +25,7 @@ export const notReady = (seen: string, step = 'Look at the open Chrome window'):
 export const selectorNotFound = (selector: string): Failure =>
   notReady(
     `Nothing on the page matches the selector "${selector}".`,
-    'If ChatGPT has changed, run `dualbrain doctor` and correct "selectors" in config.json',
+    `If ChatGPT has changed, run \`dualbrain doctor\`, and correct it with \`dualbrain config set selectors.${selector} CSS\``,
   );
 
 export const usageLimit = (seen: string): Failure =>
@@ -29,7 +33,7 @@ export const usageLimit = (seen: string): Failure =>
 
 export const tooLong = (seen: string): Failure =>
   new Failure('too-long', seen, {
-    next: 'Ask in a new chat (`--new`, or session "new"), attach less, or lower "packetBytes" in config.json.',
+    next: 'Ask in a new chat (`--new`, or session "new"), attach less, or use smaller messages: `dualbrain config set packetBytes 65536`.',
   });
 
 export const replyFailed = (seen: string, link: string): Failure =>

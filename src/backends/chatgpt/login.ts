@@ -1,10 +1,12 @@
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Failure, hasCode, messageOf } from '../../core/failure.ts';
 import { withLock } from '../../core/lock.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Settings } from '../../core/settings.ts';
-import { closeChrome, findRunningChrome, startChrome } from './browser/chrome.ts';
+import { closeChrome, findRunningChrome, RELAUNCH_MS, startChrome } from './browser/chrome.ts';
+import { isProfileOpen } from './browser/installation.ts';
 import { loadPage } from './load-page.ts';
 import { withTab } from './tab-session.ts';
 
@@ -39,15 +41,27 @@ async function showWindow(
 ): Promise<void> {
   const { quit } = await withLock('chrome', async () => {
     await closeChrome(op.within(30_000), settings);
-    const exit = once(startChrome(settings, [settings.url]), 'exit').catch((cause: unknown) => {
-      throw new Failure('chrome-unavailable', `Chrome did not start (${messageOf(cause)}).`, {
-        next: 'Name a Chrome that runs in CHATGPT_BRAIN_CHROME_PATH, then run `dualbrain login` again.',
-        cause,
-      });
-    });
+    const quit = waitForQuit(op, settings, startChrome(settings, [settings.url]));
     printStep('Sign in to ChatGPT in the window that opens, then quit that browser.');
-    await Promise.race([exit, delay(HEAD_START_MS, undefined, { ref: false })]);
-    return { quit: exit };
+    await Promise.race([quit, delay(HEAD_START_MS, undefined, { ref: false })]);
+    return { quit };
   });
-  await op.race('you to quit the browser', quit);
+  await quit;
+}
+
+/**
+ * The process that we start is not always the browser. From an administrator's terminal on Windows, Chrome
+ * starts itself again without those rights, and the first process exits at once. So the profile's lock decides.
+ */
+async function waitForQuit(op: Operation, settings: Settings, chrome: ChildProcess): Promise<void> {
+  const relaunchedBy = Date.now() + RELAUNCH_MS;
+  const exit = once(chrome, 'exit').catch((cause: unknown) => {
+    throw new Failure('chrome-unavailable', `Chrome did not start (${messageOf(cause)}).`, {
+      next: 'Name a Chrome that runs in CHATGPT_BRAIN_CHROME_PATH, then run `dualbrain login` again.',
+      cause,
+    });
+  });
+  await op.race('you to quit the browser', exit);
+  await op.until('Chrome to start again', () => isProfileOpen(settings) || Date.now() > relaunchedBy);
+  await op.until('you to quit the browser', () => !isProfileOpen(settings), { everyMs: 250 });
 }

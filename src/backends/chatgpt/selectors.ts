@@ -1,4 +1,3 @@
-import { configPath } from '../../core/config-file.ts';
 import { Failure } from '../../core/failure.ts';
 import type { Settings } from '../../core/settings.ts';
 
@@ -23,6 +22,8 @@ const builtIn = {
   pickerMenu: '[data-model-picker-view]',
   pickerViewToggle: '[data-model-picker-view-toggle]',
   effortSlider: '[data-model-picker-power-slider] [role="slider"]',
+  /** The menu item around the slider, which takes the arrow keys. The slider itself cannot be focused. */
+  effortItem: '[data-reasoning-slider]',
 
   /** Holds a question, and in the shell its answer too. */
   turn: '[data-turn-key], [data-turn][data-turn-id]',
@@ -32,6 +33,9 @@ const builtIn = {
   /** Only a finished answer has this. A Copy button proves nothing: questions and code have one too. */
   finished: '[data-talvt-turn-state="complete"], [data-testid="good-response-turn-action-button"]',
   codeBlock: '[data-markdown-copy="code-block"], [data-d-component="code-block"], pre',
+  inlineCode: '[data-markdown-copy="inline-code"], [data-d-component="code"]',
+  /** A drawn diagram has no source in the page, and its text is mostly CSS. */
+  diagram: '[data-chatgpt-mermaid-preview]',
   decoration: '[data-markdown-copy="exclude"], .sr-only, button, style, svg',
 
   signedOut: '#mobile-composer-prompt',
@@ -48,7 +52,7 @@ export type Selectors = typeof builtIn;
 export function resolveSelectors({ selectors }: Settings): Selectors {
   const unknown = Object.keys(selectors).filter((name) => !Object.hasOwn(builtIn, name));
   if (unknown.length === 0) return { ...builtIn, ...selectors };
-  throw new Failure('bad-config', `"selectors" in ${configPath()} has no such name: ${unknown.join(', ')}.`, {
-    next: `Use these names: ${Object.keys(builtIn).join(', ')}.`,
+  throw new Failure('bad-config', `The "selectors" setting has no such name: ${unknown.join(', ')}.`, {
+    next: `Run \`dualbrain config unset selectors.${unknown[0]}\`, and use these names: ${Object.keys(builtIn).join(', ')}.`,
   });
 }

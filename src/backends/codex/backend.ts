@@ -7,7 +7,7 @@ import type { Backend, Reply, BackendTurn } from '../backend.ts';
 import type { Confinement } from './arguments.ts';
 import { hasAnswer, type TurnState } from './events.ts';
 import { explainCodexFailure, reachedNoModel } from './failures.ts';
-import { checkCodex } from './install.ts';
+import { checkCodex, requireReadLimits } from './install.ts';
 import { readJournal, runCodex } from './run.ts';
 
 const MOST_CHARACTERS = 1_048_576;
@@ -20,6 +20,7 @@ const PROMPT_ONLY: Confinement = {
 
 export const codex: Backend = {
   async send(turn) {
+    requireReadLimits();
     const prompt = buildPrompt(turn);
     const cwd = mkdtempSync(join(tmpdir(), 'dualbrain-codex-'));
     try {

@@ -11,7 +11,7 @@ export const SIGN_IN = 'Run `codex login`';
 type CodexFailurePattern = [sign: RegExp, code: ErrorCode, next: string];
 
 const turnFailures: CodexFailurePattern[] = [
-  [/status 401|(log|sign) in again/i, 'signed-out', `${SIGN_IN}, then try again.`],
+  [/status 401|(log|sign) in again/i, 'signed-out', `${SIGN_IN}.`],
   [
     /usage limit|status: 429|quota exceeded/i,
     'usage-limit',
@@ -24,11 +24,11 @@ const startFailures: CodexFailurePattern[] = [
   [
     /unknown (configuration field|feature)|unexpected argument|unrecognized subcommand/i,
     'version-mismatch',
-    `${INSTALL}, and check codex.overrides in config.json; then try again.`,
+    `${INSTALL}, and check \`dualbrain config get codex.overrides\`.`,
   ],
-  [/missing optional dependency/i, 'not-installed', `${INSTALL}, then try again.`],
+  [/missing optional dependency/i, 'not-installed', `${INSTALL}.`],
   [/bwrap|sandbox/i, 'reply-failed', 'Check that Codex’s sandbox works here, with `codex doctor`.'],
-  [/config|provider/i, 'bad-config', 'Check the codex settings in config.json.'],
+  [/config|provider/i, 'bad-config', 'Check `dualbrain config get codex`.'],
 ];
 
 /** Why a run of Codex gave no answer. */

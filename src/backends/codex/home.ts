@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { configPath } from '../../core/config-file.ts';
 import { Failure } from '../../core/failure.ts';
 import { readIfPresent } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -24,7 +23,7 @@ export function requireChosenServer({ codex: { overrides } }: Settings): void {
     'bad-config',
     `${file} names a model server, but dualbrain runs Codex without that file.`,
     {
-      next: `Repeat it under "codex" in ${configPath()}, as in "overrides": ["model_provider=mine", "model_providers.mine={name='mine',base_url='URL'}"], and set "model". For your ChatGPT plan instead, give "overrides": ["model_provider=openai"].`,
+      next: `Repeat it, as in \`dualbrain config set codex.overrides model_provider=mine "model_providers.mine={name='mine',base_url='URL'}"\`, and set \`codex.model\`. For your ChatGPT plan instead, run \`dualbrain config set codex.overrides model_provider=openai\`.`,
     },
   );
 }

@@ -17,7 +17,7 @@ export function findCodex({ codex }: Settings): string {
   const path = findProgram(codex.path);
   if (path) return path;
   throw new Failure('not-installed', 'The Codex CLI was not found.', {
-    next: `${INSTALL}, or give its full path as codex.path in config.json; then try again.`,
+    next: `${INSTALL}, or \`dualbrain config set codex.path PATH\`.`,
   });
 }
 
@@ -31,6 +31,17 @@ export function installFolders(settings: Settings): string[] {
   return [join(program, '../../vendor'), ...searched.map((folder) => join(folder, native))];
 }
 
+/**
+ * Codex always offers its model `apply_patch`, whose errors reveal whether a guessed line is in any file that Codex
+ * can read. Only the permission profile prevents that, and Codex's sandbox for native Windows cannot enforce it.
+ */
+export function requireReadLimits(): void {
+  if (process.platform !== 'win32') return;
+  throw new Failure('backend-disabled', 'On native Windows, Codex cannot be kept from reading your files.', {
+    next: 'Use Codex from WSL, or another back end: `chatgpt` uses the same plan.',
+  });
+}
+
 /** Without this, Codex could post the prompt to a server that the user did not mean, or that turns it away. */
 export async function requireAccount(op: Operation, settings: Settings): Promise<void> {
   const path = findCodex(settings);
@@ -40,7 +51,7 @@ export async function requireAccount(op: Operation, settings: Settings): Promise
   // What it prints can hold part of a key, so none of it is passed on.
   const { stderr } = await runProgram(op.within(LOCAL_MS), path, ['login', 'status', ...overrides]);
   if (!/^Not logged in/m.test(stderr)) return;
-  throw new Failure('signed-out', 'Codex is not signed in.', { next: `${SIGN_IN}, then try again.` });
+  throw new Failure('signed-out', 'Codex is not signed in.', { next: `${SIGN_IN}.` });
 }
 
 /** The version of a Codex that knows every feature that we turn off. Any other would refuse to run. */
@@ -59,6 +70,7 @@ async function requireSupportedVersion(op: Operation, settings: Settings): Promi
 
 export async function checkCodex(op: Operation, settings: Settings): Promise<Diagnosis> {
   try {
+    requireReadLimits();
     checkedOverrides(settings);
     const version = await requireSupportedVersion(op, settings);
     await requireAccount(op, settings);

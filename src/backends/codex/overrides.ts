@@ -1,4 +1,3 @@
-import { configPath } from '../../core/config-file.ts';
 import { Failure } from '../../core/failure.ts';
 import type { Settings } from '../../core/settings.ts';
 
@@ -35,7 +34,7 @@ export function checkedOverrides({ codex }: Settings): string[] {
   const key = refused.split('=')[0]?.trim();
   const problem = parseAssignment(refused).key ? 'could loosen Codex’s confinement' : 'is not `key=value`';
   throw new Failure('bad-config', `"${key}" in codex.overrides ${problem}.`, {
-    next: `Correct or remove it in ${configPath()}; docs/codex.md lists the keys that may be set.`,
+    next: 'Set the list without it, with `dualbrain config set codex.overrides`; docs/codex.md lists the keys that are allowed.',
   });
 }
 

@@ -45,7 +45,7 @@ export async function runCodex(
   } catch (error) {
     if (!hasCode(error, 'timeout')) throw error;
     throw new Failure('timeout', `Codex was stopped at its limit of ${formatDuration(milliseconds)}.`, {
-      next: `Ask for less, or raise ${run.limit.setting} in config.json.`,
+      next: `Ask for less, or run \`dualbrain config set ${run.limit.setting} MINUTES\`.`,
     });
   }
 }

@@ -5,9 +5,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import test from 'node:test';
 import CDP from 'chrome-remote-interface';
-import { closeChrome } from '../../../src/backends/chatgpt/browser/chrome.ts';
+import { closeChrome, RELAUNCH_MS } from '../../../src/backends/chatgpt/browser/chrome.ts';
 import { profileFolder } from '../../../src/backends/chatgpt/browser/installation.ts';
 import { Operation } from '../../../src/core/operation.ts';
 import { browserPid, inTab, openTab } from '../../support/chrome.js';
@@ -42,8 +43,13 @@ async function freePort() {
 /** A browser that notes its flags. With no debugging port, it is a user who signs in, or not, and quits. */
 function loginChrome() {
   const path = join(user.scratch, 'login-chrome');
-  const script = `case "$*" in *remote-debugging*) exec '${user.env.CHATGPT_BRAIN_CHROME_PATH}' "$@";; esac\necho "$@" > "$0.flags"`;
-  writeFileSync(path, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  // As from an administrator's terminal on Windows, the first process exits, and another then takes the profile.
+  const script = `#!/bin/sh
+case "$*" in *remote-debugging*) exec '${user.env.CHATGPT_BRAIN_CHROME_PATH}' "$@";; esac
+echo "$@" > "$0.flags"
+sh -c 'ln -sf host-$$ "$1/SingletonLock"; until rm "$0.quit"; do sleep 0.1; done; rm "$1/SingletonLock"' "$0" "\${1#*=}" &
+`;
+  writeFileSync(path, script, { mode: 0o755 });
   return path;
 }
 
@@ -109,6 +115,8 @@ scenario('login opens the profile with no debugging flags, then checks the sign-
   const env = { CHATGPT_BRAIN_CHROME_PATH: loginChrome() };
   const earlier = browserPid(user);
   site.signedOut = true;
+  const quitWindow = () => writeFileSync(`${env.CHATGPT_BRAIN_CHROME_PATH}.quit`, '');
+  quitWindow();
   const refused = await user.cli(['login'], { env });
   assert.equal(refused.code, 3);
   assert.match(refused.stderr, /still signed out/);
@@ -117,8 +125,15 @@ scenario('login opens the profile with no debugging flags, then checks the sign-
     readFileSync(`${env.CHATGPT_BRAIN_CHROME_PATH}.flags`, 'utf8'),
     /^--user-data-dir=.*chrome\/profile .* https:\/\/chatgpt\.com\/$/m,
   );
+
+  const login = user.cli(['login'], { env });
+  await once(login.child.stderr, 'data');
+  // The user takes longer to sign in than a relaunch may take. Until they quit, nothing else may start Chrome.
+  await delay(RELAUNCH_MS + 500);
+  assert.deepEqual(browsers(), []);
   site.signedOut = false;
-  assert.match((await user.cli(['login'], { env })).stdout, /^Signed in/);
+  quitWindow();
+  assert.match((await login).stdout, /^Signed in/);
   await quit();
   assert.deepEqual(browsers(), []);
 });

@@ -191,6 +191,19 @@ test('citation markers become Markdown, and lose no words', () => {
   );
 });
 
+test('a formula that comes as a widget is kept, and another widget leaves a placeholder', () => {
+  const marker = (widget) => `\uE200genui\uE202${JSON.stringify(widget)}\uE201`;
+  const formula = marker({ math_block_widget_always_prefetch_v2: { content: 'T(n) = 3n + 7' } });
+  const text = `The cost is\n\n${formula}\n\nin the worst case.`;
+  for (const content_references of [[], [{ matched_text: formula, alt: 'A formula' }]]) {
+    assert.equal(
+      getMarkdown(said('1', 'assistant', text, { metadata: { content_references } })),
+      'The cost is\n\n$$T(n) = 3n + 7$$\n\nin the worst case.',
+    );
+  }
+  assert.match(getMarkdown(said('1', 'assistant', marker({ chart: {} }))), /^\[A widget is shown here/);
+});
+
 test('in a history, a message has its own answer and never a neighbour’s', () => {
   const messages = [
     said('q1', 'user', 'Same'),

@@ -6,8 +6,8 @@ const { user, site, scenario, ask, fetch, cancel, sent } = await sharedWorld();
 
 const refusals = [
   ['sign-in-page', 'held', 'signed-out', /dualbrain login/],
-  ['challenge', 'held', 'challenge', /open Chrome window/],
-  ['challenge-on-send', 'held', 'challenge', /open Chrome window/],
+  ['challenge', 'held', 'challenge', /may never pass.*dualbrain login.*replay --via/],
+  ['challenge-on-send', 'held', 'challenge', /may never pass.*dualbrain login.*replay --via/],
   ['ignored-click', 'held', 'page-not-ready', /ignored the press/],
   ['usage-limit', 'failed', 'usage-limit', /lifts in 2 h/],
   ['limit-before-send', 'failed', 'usage-limit', /until 2027-01-01/],

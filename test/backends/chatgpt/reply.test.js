@@ -85,8 +85,10 @@ for (const layout of [[], ['classic']]) {
     `with no stream and no history, the page is read, with a warning (${layout[0] ?? 'shell'})`,
     [...layout, 'thinking', 'unknown-encoding', 'history-locked'],
     async () => {
-      site.reply = () => [...PIECES, '\n\n[APPROVED]'];
-      assertAnswered(await ask(), `${PIECES.join('')}\n\n[APPROVED]`, [/read from the page/]);
+      const exact = `${PIECES.join('')}\n\nThe bound is $k^2+1$ steps.\n\n$$T(n) = 3n + 7$$\n\nRename \`__slack__\`; no \`<FINDINGS>\` block is needed.`;
+      site.reply = () => [exact, '\n\n```mermaid\ngraph TD; A-->B\n```\n\n[APPROVED]'];
+      const shown = `${exact}\n\n[A diagram is shown here. Open the chat to see it.]\n\n[APPROVED]`;
+      assertAnswered(await ask(), shown, [/read from the page/]);
     },
   );
 }

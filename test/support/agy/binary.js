@@ -72,7 +72,7 @@ async function takeTurn() {
   const model = flags.model ?? account.models[0];
   const known = account.models.some((slug) => slug === model || slug === `${model}-${flags.effort}`);
   if (!known) return failEarly(`invalid model selection: ${model} is not recognized as a known model`);
-  if (flags.effort && /-(low|medium|high)$/.test(flags.model ?? '')) {
+  if (flags.effort && /-(low|medium|high|xhigh)$/.test(flags.model ?? '')) {
     return failEarly(`invalid model selection: ${model} conflicts with --effort`);
   }
   if (flags.agent && !existsSync(`.agents/agents/${flags.agent}/agent.md`)) return failEarly('unknown agent');
@@ -81,7 +81,8 @@ async function takeTurn() {
   if (flags.conversation && !resumed)
     console.error(`warning: conversation "${flags.conversation}" not found`);
   const conversationId = resumed ? flags.conversation : randomUUID();
-  emit({ event: 'init', conversation_id: conversationId, init: { model, cwd: process.cwd() } });
+  // The model is named only if one was asked for.
+  emit({ event: 'init', conversation_id: conversationId, init: { model: flags.model, cwd: process.cwd() } });
 
   const input = await text(process.stdin);
   const prompt = flags['input-format'] === 'stream-json' ? JSON.parse(input).message.content : input;

@@ -4,17 +4,43 @@ import { Marked } from 'marked';
 import { encode, Turn } from './turn.js';
 
 const escape = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-const markdown = new Marked({
-  renderer: {
-    html: ({ text }) => escape(text),
-    code: ({ text, lang }) =>
-      `<div data-markdown-copy="code-block"><div data-markdown-copy="exclude">${lang}<button aria-label="Copy">⧉</button></div>` +
-      `<div class="cm-content" data-language="${lang}">${text
-        .split('\n')
-        .map((line) => `<div class="cm-line">${escape(line)}</div>`)
-        .join('')}</div></div>`,
-  },
-});
+const drawCode = ({ text, lang }) =>
+  `<div data-markdown-copy="code-block"><div data-markdown-copy="exclude">${lang}<button aria-label="Copy">⧉</button></div>` +
+  `<div class="cm-content" data-language="${lang}">${text
+    .split('\n')
+    .map((line) => `<div class="cm-line">${escape(line)}</div>`)
+    .join('')}</div></div>`;
+const DIAGRAM = '<div data-chatgpt-mermaid-preview><svg><style>.node{fill:#eee}</style></svg></div>';
+
+/** The shell keeps a formula's TeX only in an attribute. The classic layout keeps it in MathML. */
+function drawFormula({ tex, isBlock }, classic) {
+  const glyphs = `<span class="katex-html" aria-hidden="true">${escape(tex.replace(/\W/g, ''))}</span>`;
+  const mathml = `<math><annotation encoding="application/x-tex">${escape(tex)}</annotation></math>`;
+  const katex = `<span class="katex">${classic ? mathml : ''}${glyphs}</span>`;
+  const shown = isBlock ? `<span class="katex-display">${katex}</span>` : katex;
+  return classic ? shown : `<span data-math-source="${escape(tex)}">${shown}</span>`;
+}
+
+const createRenderer = (classic) =>
+  new Marked({
+    extensions: [
+      {
+        name: 'formula',
+        level: 'inline',
+        start: (source) => source.indexOf('$'),
+        tokenizer(source) {
+          const [raw, fence, tex] = /^(\$\$?)([^$]+)\1/.exec(source) ?? [];
+          return raw && { type: 'formula', raw, tex, isBlock: fence === '$$' };
+        },
+        renderer: (token) => drawFormula(token, classic),
+      },
+    ],
+    renderer: {
+      html: ({ text }) => escape(text),
+      code: (token) => (token.lang === 'mermaid' ? DIAGRAM : drawCode(token)),
+      codespan: ({ text }) => !classic && `<span data-markdown-copy="inline-code">${escape(text)}</span>`,
+    },
+  });
 
 function reply(response, status, body, headers = {}) {
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
@@ -103,7 +129,7 @@ export function apiOf(site, announce) {
       state,
       id: final?.id,
       model: turn.model.model_slug,
-      html: markdown.parse(final?.content.parts[0].slice(0, 5_000) ?? ''),
+      html: createRenderer(site.does('classic')).parse(final?.content.parts[0].slice(0, 5_000) ?? ''),
     };
   }
 

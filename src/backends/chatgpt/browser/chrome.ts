@@ -19,8 +19,8 @@ export type Browser = { port: number; path: string; own: boolean };
 
 const LAUNCH_MS = 30_000;
 const QUIT_MS = 10_000;
-/** A launcher may exit before the browser that it started listens. */
-const AFTER_EXIT_MS = 3_000;
+/** The process that we start may exit before the browser is up: it is a launcher, or Chrome starts itself again. */
+export const RELAUNCH_MS = process.platform === 'win32' ? 15_000 : 3_000;
 
 /** Chrome writes down a port that it chose itself. One that we gave it, we write down here. */
 const launchRecord = (): string => statePath('chrome', 'launched.json');
@@ -92,10 +92,7 @@ async function launch(op: Operation, settings: Settings): Promise<Browser> {
   let giveUpAt = Date.now() + LAUNCH_MS;
   let problem = 'opened no debugging port';
   chrome.on('error', (error) => ([giveUpAt, problem] = [0, `did not start (${error.message})`]));
-  chrome.on(
-    'exit',
-    (code) => ([giveUpAt, problem] = [Date.now() + AFTER_EXIT_MS, `exited with code ${code}`]),
-  );
+  chrome.on('exit', (code) => ([giveUpAt, problem] = [Date.now() + RELAUNCH_MS, `exited with code ${code}`]));
 
   const browser = await op.until('Chrome to open its port', async () => {
     if (chrome.signalCode) throw new TabLost(`Chrome was ended by ${chrome.signalCode}`);

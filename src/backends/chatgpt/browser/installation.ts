@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import { Failure } from '../../../core/failure.ts';
+import { ifPresent, listNames } from '../../../core/files.ts';
+import { identifyProcess, isAlive } from '../../../core/processes.ts';
 import type { Settings } from '../../../core/settings.ts';
 import { statePath } from '../../../core/state.ts';
 
@@ -60,4 +62,14 @@ export function profileFolder(settings: Settings): string {
   if (program.includes('/flatpak/exports/bin/'))
     return join(homedir(), '.var/app', basename(program), 'dualbrain');
   return statePath('chrome', 'profile');
+}
+
+/** Whether a browser has the dedicated profile open, going by the lock that Chrome keeps in it. */
+export function isProfileOpen(settings: Settings): boolean {
+  const profile = profileFolder(settings);
+  // Windows deletes this file when its holder ends, however it ends.
+  if (process.platform === 'win32') return listNames(profile).includes('lockfile');
+  // Elsewhere the lock is a link to `HOST-PID`, which a crash leaves behind.
+  const pid = /\d+$/.exec(ifPresent(() => readlinkSync(join(profile, 'SingletonLock'))) ?? '')?.[0];
+  return pid !== undefined && isAlive(identifyProcess(Number(pid)));
 }

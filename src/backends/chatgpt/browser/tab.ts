@@ -76,8 +76,8 @@ export class Tab {
     const [seen = ''] = thrown.description?.split('\n') ?? [];
     if (!seen.includes('not a valid selector'))
       throw new Error(`${pageFunction.name} failed in the page: ${seen}`);
-    throw new Failure('bad-config', `"selectors" in config.json cannot be used. ${seen}`, {
-      next: 'Correct or remove that selector.',
+    throw new Failure('bad-config', `The "selectors" setting cannot be used. ${seen}`, {
+      next: 'Remove that selector with `dualbrain config unset selectors.NAME`.',
     });
   }
 

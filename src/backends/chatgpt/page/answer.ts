@@ -12,11 +12,17 @@ export function readAnswerHtml(page: PageTools, questionId: string): ShownAnswer
   const copy = answer.cloneNode(true) as HTMLElement;
   const make = (tag: string, textContent: string, className = ''): HTMLElement =>
     Object.assign(document.createElement(tag), { textContent, className });
-  for (const maths of copy.querySelectorAll('.katex')) {
-    const source = maths.querySelector('annotation[encoding="application/x-tex"]')?.textContent ?? '';
-    const fence = maths.closest('.katex-display') ? '$$' : '$';
-    maths.replaceWith(make('var', `${fence}${source}${fence}`));
+  // Newer pages keep the TeX in an attribute of a wrapper, and older ones in MathML inside `.katex`.
+  for (const maths of copy.querySelectorAll<HTMLElement>('[data-math-source], .katex')) {
+    const source =
+      maths.dataset.mathSource ??
+      maths.querySelector('annotation[encoding="application/x-tex"]')?.textContent;
+    const fence = maths.closest('.katex-display') || maths.querySelector('.katex-display') ? '$$' : '$';
+    const text = source ? `${fence}${source}${fence}` : (maths.textContent ?? '');
+    maths.replaceWith(make(fence === '$$' ? 'p' : 'var', text));
   }
+  for (const diagram of copy.querySelectorAll(page.selectors.diagram))
+    diagram.replaceWith(make('p', '[A diagram is shown here. Open the chat to see it.]'));
   for (const decoration of copy.querySelectorAll(page.selectors.decoration)) decoration.remove();
   for (const block of copy.querySelectorAll(page.selectors.codeBlock)) {
     // CodeMirror has an element for each line, and no line breaks.
@@ -28,6 +34,8 @@ export function readAnswerHtml(page: PageTools, questionId: string): ShownAnswer
     pre.append(make('code', source, language ? `language-${language}` : code?.className));
     block.replaceWith(pre);
   }
+  for (const code of copy.querySelectorAll(page.selectors.inlineCode))
+    code.replaceWith(make('code', code.textContent ?? ''));
   for (const bold of copy.querySelectorAll('[data-d-default-strong]'))
     bold.replaceWith(make('b', bold.textContent ?? ''));
   const model = answer.closest<HTMLElement>('[data-message-model-slug]')?.dataset.messageModelSlug;

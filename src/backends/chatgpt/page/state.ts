@@ -77,7 +77,7 @@ export function readModeSwitch(page: PageTools): { onChat: boolean; chat: Point 
 export function focusSlider(page: PageTools): { step: number; last: number; locked: boolean } | undefined {
   const slider = page.one('effortSlider');
   if (!slider) return undefined;
-  slider.focus();
+  (slider.closest<HTMLElement>(page.selectors.effortItem) ?? slider).focus();
   const first = Number(slider.ariaValueMin);
   return {
     step: Number(slider.ariaValueNow) - first,

@@ -1,3 +1,5 @@
+import { isObject, parseObject } from '../../../core/json.ts';
+
 export type Message = {
   id?: string;
   author?: { role?: string };
@@ -46,25 +48,36 @@ export function getEnding({
 }
 
 const MARKER = /\uE200([^\uE200\uE201]*)\uE201/g;
+const WIDGET_PLACEHOLDER = '[A widget is shown here. Open the chat to see it.]';
 
-/** A message's Markdown, with the page's private markers turned into the words and links that they show. */
+/** A message's Markdown, with the page's private markers turned into the words, links and formulas that they show. */
 export function getMarkdown(message: Message): string {
   const references = message.metadata?.content_references ?? [];
   const alts = new Map(references.map(({ matched_text, alt }) => [matched_text, alt]));
-  return getText(message).replace(
-    MARKER,
-    (marker, inside: string) => alts.get(marker) || renderMarker(inside),
-  );
+  return getText(message).replace(MARKER, (marker, inside: string) => {
+    const [name, first = '', second = ''] = inside.split('\uE202');
+    const alt = alts.get(marker);
+    if (name === 'genui') return renderFormula(first) ?? (alt || WIDGET_PLACEHOLDER);
+    if (alt) return alt;
+    if (name === 'url') return /^https?:/.test(second) ? `[${first}](${second})` : first;
+    return name === 'entity' ? getEntityName(first) : '';
+  });
 }
 
-function renderMarker(marker: string): string {
-  const [name, first = '', second = ''] = marker.split('\uE202');
-  if (name === 'url') return /^https?:/.test(second) ? `[${first}](${second})` : first;
-  if (name !== 'entity') return '';
+/** A formula comes only as a widget, under a versioned name such as `math_block_widget_always_prefetch_v2`. */
+function renderFormula(json: string): string | undefined {
+  const [name = '', widget] =
+    Object.entries(parseObject(json) ?? {}).find(([key]) => key.startsWith('math')) ?? [];
+  if (!isObject(widget) || typeof widget.content !== 'string') return undefined;
+  const fence = name.includes('inline') ? '$' : '$$';
+  return `${fence}${widget.content}${fence}`;
+}
+
+function getEntityName(json: string): string {
   try {
     // An entity is its kind, its name and a description.
-    return (JSON.parse(first) as string[])[1] ?? first;
+    return (JSON.parse(json) as string[])[1] ?? json;
   } catch {
-    return first;
+    return json;
   }
 }

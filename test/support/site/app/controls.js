@@ -39,11 +39,13 @@ export function picker() {
   const trigger = element(
     `<button type="button" aria-haspopup="menu" ${mark}>${label('High', '高')}</button>`,
   );
-  const menu = element(`<div role="menu" data-model-picker-view="simple"><div data-model-picker-power-slider>
-    <span role="slider" tabindex="0" aria-valuemin="0" aria-valuemax="4" aria-valuenow="${choices.effort}">●</span></div></div>`);
+  const menu = element(`<div role="menu"><div data-model-picker-view="simple">
+    <div role="menuitem" tabindex="-1" data-reasoning-slider="true"><div data-model-picker-power-slider style="height:20px">
+    <span role="slider" aria-hidden="true" aria-valuemin="0" aria-valuemax="4" aria-valuenow="${choices.effort}"></span>
+    </div></div></div></div>`);
   const slider = menu.querySelector('[role=slider]');
   trigger.onpointerdown = () => (menu.isConnected ? menu.remove() : trigger.form.after(menu));
-  slider.onkeydown = ({ key }) => {
+  menu.querySelector('[data-reasoning-slider]').onkeydown = ({ key }) => {
     const next = choices.effort + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0);
     slider.ariaValueNow = choices.effort = Math.max(0, Math.min(next, does('locked-steps') ? 2 : 4));
   };
