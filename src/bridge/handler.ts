@@ -48,7 +48,7 @@ async function run({ op, job, settings }: JobContext, { project, mode, task }: T
   const prompt = outbound(task);
   logMessage(job.id, 0, prompt);
   const scratch = mode === 'modify' ? beginEdits(job.id, project.root) : undefined;
-  const { course, ...result } = await withPreload((preload) =>
+  const { state, ...result } = await withPreload((preload) =>
     runCodex(op, settings, {
       prompt,
       cwd: project.root,
@@ -60,8 +60,8 @@ async function run({ op, job, settings }: JobContext, { project, mode, task }: T
     }),
   );
   const { exitCode, signal } = result;
-  if (exitCode === 0 && hasAnswer(course)) return { exitCode, signal };
-  return { exitCode, signal, error: explainCodexFailure(course, result).toJSON() };
+  if (exitCode === 0 && hasAnswer(state)) return { exitCode, signal };
+  return { exitCode, signal, error: explainCodexFailure(state, result).toJSON() };
 }
 
 function recover(id: string): TaskExit {
