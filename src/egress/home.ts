@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { escaped } from './secrets/secret.ts';
+import { escapeRegExp } from './secrets/secret.ts';
 
 /** Where a path can begin: not inside another path, a host name or a word, though after `\n` or `file://`. */
 const START =
@@ -29,7 +29,9 @@ function patternFor(home: string): RegExp | undefined {
     .map((folder) => folder.replace(/[/\\]+$/, ''))
     .filter((folder) => /[/\\]/.test(folder));
   if (folders.length === 0) return undefined;
-  const forms = [...new Set(folders.flatMap(spellingsOf))].sort((a, b) => b.length - a.length).map(escaped);
+  const forms = [...new Set(folders.flatMap(spellingsOf))]
+    .sort((a, b) => b.length - a.length)
+    .map(escapeRegExp);
   // On its own, a home such as /root or /app is as likely a route or a closing tag.
   const end = folders.every((folder) => folder.lastIndexOf('/') === 0) ? SEPARATOR_NEXT : END;
   const any = `(?:${forms.join('|')})`;

@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { closeSync, constants, openSync, readSync, statSync, type Stats } from 'node:fs';
+import { decode, getBOMEncoding } from '../core/decode.ts';
 import { hasCode } from '../core/failure.ts';
 import { formatSize } from '../core/text.ts';
 import { limits } from './limits.ts';
@@ -11,7 +11,6 @@ export const flaws = {
   folder: 'a folder',
   special: 'not a regular file',
   binary: 'binary',
-  undecodable: 'not UTF-8 text',
   large: `over the limit of ${formatSize(limits.fileBytes)} for a file`,
 };
 export type Flaw = keyof typeof flaws;
@@ -49,10 +48,9 @@ function readStart(real: string, { size }: Stats): Buffer {
 }
 
 export function findFlaw(bytes: Buffer, size = bytes.length): Flaw | undefined {
-  // UTF-16 is full of NULs, yet its author thinks of it as text.
-  if (bytes.includes(0)) return /^(fffe|feff)/.test(bytes.toString('hex', 0, 2)) ? 'undecodable' : 'binary';
-  if (size > limits.fileBytes) return 'large';
-  return isUtf8(bytes) ? undefined : 'undecodable';
+  // UTF-16 is full of zero bytes, so a file with a byte order mark is judged by its characters.
+  if (getBOMEncoding(bytes) ? decode(bytes).includes('\0') : bytes.includes(0)) return 'binary';
+  return size > limits.fileBytes ? 'large' : undefined;
 }
 
 /**
@@ -60,4 +58,4 @@ export function findFlaw(bytes: Buffer, size = bytes.length): Flaw | undefined {
  * stripping that sequence would take any code inside it along.
  */
 export const decodeText = (bytes: Buffer): string =>
-  new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').replaceAll('\x1b]', '␛]');
+  decode(bytes).replaceAll('\r\n', '\n').replaceAll('\x1b]', '␛]');

@@ -22,7 +22,7 @@ test('a file with a BOM, CRLF or accents reads like a clean one', async () => {
   assert.equal((await agent.read('empty.txt')).fields.totalBytes, '0');
 });
 
-test('a binary, undecodable or oversized file gets a message that says so', async () => {
+test('text in any encoding is read, and a binary or oversized file gets a message that says so', async () => {
   const { agent, write } = await project();
   write({
     'logo.png': Buffer.from([0x89, 0x50, 0, 1]),
@@ -31,8 +31,8 @@ test('a binary, undecodable or oversized file gets a message that says so', asyn
     'huge.log': 'x'.repeat(8 * 1024 * 1024 + 1),
   });
   assertRefused(await agent.read('logo.png'), /binary/);
-  assertRefused(await agent.read('latin.txt'), /not UTF-8/);
-  assertRefused(await agent.read('wide.txt'), /not UTF-8/);
+  assert.equal(bodyOf((await agent.read('latin.txt')).text), 'caf\ufffd');
+  assert.equal(bodyOf((await agent.read('wide.txt')).text), 'café');
   assertRefused(await agent.read('huge.log'), /limit of 8 MiB/, 'over-limit');
 });
 

@@ -112,7 +112,7 @@ test('.brainignore files accumulate, and neither a subfolder nor a ! line lifts 
 
 test('a .brainignore that cannot be read closes its folder, and says so', async () => {
   const { agent, write } = await project(holding(['a.txt']));
-  write({ '.brainignore': Buffer.from('\ufeffa.txt\r\n', 'utf16le') });
+  write({ '.brainignore': Buffer.from('café.txt\r\n', 'latin1') });
   assertRefused(await agent.read('a.txt'), /\.brainignore .* UTF-8/);
 });
 

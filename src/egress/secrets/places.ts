@@ -1,5 +1,5 @@
 import { secretName } from './names.ts';
-import { endOf, escaped, matchAt, pattern, type Secret } from './secret.ts';
+import { endOf, escapeRegExp, matchAt, pattern, type Secret } from './secret.ts';
 import { isGiven } from './values.ts';
 import { isRandom, isWordy } from './words.ts';
 
@@ -117,7 +117,7 @@ for (const place of PLACES) {
 }
 
 /** A search for plain texts is twice as quick as one for the forms. */
-const ANY_CUE = pattern('g', [...BY_CUE.keys()].map(escaped).join('|'));
+const ANY_CUE = pattern('g', [...BY_CUE.keys()].map(escapeRegExp).join('|'));
 
 const COOKIE_HEADER = /cookie["'\\\]]{0,4}(?::| ?=|,) ?[["'`\\]{0,4}(?=[\w.-]{1,80}=)/gi;
 const COOKIE = /(?:; ?)?([\w.-]{1,80})=([^\s;"'`\\]*)/y;

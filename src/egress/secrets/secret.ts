@@ -14,7 +14,7 @@ export const pattern = (flags: string, ...parts: (RegExp | string)[]): RegExp =>
   new RegExp(parts.map((part) => (typeof part === 'string' ? part : part.source)).join(''), flags);
 
 /** Plain text as a part of a pattern. */
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** A line break, with the indentation, diff sign or line number that follows it. */
 export const NEXT_LINE = /[ \t]*\r?\n[ \t\d:+-]{0,80}(?<=[ \t])/;

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import ignore from 'ignore';
+import { decode } from '../../core/decode.ts';
 import { isInside, toRelativeName, listAncestors } from '../paths.ts';
+import { listRuleLines, parseIgnoreRules } from './ignore-rules.ts';
 
 /** Gives the text of a rule file by its absolute path. */
 export type RuleSource = (file: string) => string | undefined;
@@ -14,7 +15,7 @@ const UNREADABLE = '\0';
 export const onDisk: RuleSource = (file) => {
   if (!existsSync(file)) return undefined;
   try {
-    return statSync(file).isFile() ? readFileSync(file, 'utf8') : undefined;
+    return statSync(file).isFile() ? decode(readFileSync(file)) : undefined;
   } catch {
     return UNREADABLE;
   }
@@ -50,11 +51,11 @@ export function makeBrainignoreRule(top: string, source: RuleSource, reason: str
 }
 
 function parseRuleFile(folder: string, text: string, reason: string): PathRule {
-  // Rules that cannot be read may cover anything.
-  if (/[\0\ufffd]/.test(text)) return () => 'a .brainignore above it cannot be read as UTF-8 text';
-  const rules = ignore({ ignorecase: true, allowRelativePaths: true }).add(
-    text.normalize().split(/\r\n?|\n/),
-  );
+  // A rule that cannot be read may cover anything. A bad byte in a comment does no harm.
+  if (text.includes('\0') || listRuleLines(text).some((line) => line.includes('\ufffd'))) {
+    return () => 'a .brainignore above it has a rule that cannot be read; save it as UTF-8';
+  }
+  const rules = parseIgnoreRules(text.normalize(), true);
   return (path) => {
     const name = toRelativeName(folder, path).normalize();
     const listed = rules.ignores(name) || (rules.ignores(`${name}/`) && isFolder(path));

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { decode } from '../../core/decode.ts';
 import { askGitSync } from '../git.ts';
 import { listAncestors } from '../paths.ts';
 
@@ -15,10 +16,14 @@ export function readCommittedRules(folder: string, commit: string | undefined): 
   const top = listAncestors(folder).find((above) => existsSync(join(above, '.git')));
   if (!top || !commit) return rules;
   const everyLine = ['--no-recurse-submodules', '-e', '', commit, '--', ...RULE_FILES];
-  const output = askGitSync(top, ['--no-literal-pathspecs', ...PLAIN_GREP, ...everyLine]);
+  const output = askGitSync(top, ['--no-literal-pathspecs', ...PLAIN_GREP, ...everyLine], 'latin1');
   for (const [, name = '', line] of output.matchAll(/[^:]*:([^\0]*)\0([^\n]*\n)/gy)) {
-    const path = join(top, name);
+    const path = join(top, Buffer.from(name, 'latin1').toString());
     rules.set(path, `${rules.get(path) ?? ''}${line}`);
   }
-  return rules;
+  return new Map([...rules].map(([path, bytes]) => [path, decodeRuleFile(bytes)]));
 }
+
+/** Git ends the last line with a newline byte even if the file does not, which in UTF-16 is half a character. */
+const decodeRuleFile = (bytes: string): string =>
+  decode(Buffer.from(bytes.length % 2 === 0 ? bytes : bytes.slice(0, -1), 'latin1'));
