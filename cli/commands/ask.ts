@@ -9,9 +9,10 @@ import { byteLength, formatSize } from '../../src/core/text.ts';
 import { startJob } from '../../src/jobs/start.ts';
 import { isReview } from '../../src/review/mode.ts';
 import { isInside } from '../../src/workspace/paths.ts';
+import type { Workspace } from '../../src/workspace/roots.ts';
 import { follow } from '../follow.ts';
 import { authoriseHere, resultOptions, type ResultOptions } from '../options.ts';
-import { readInput, readPiped, splitOffPrompt } from '../prompt.ts';
+import { readInput, readPiped, readPromptFile, splitOffPrompt } from '../prompt.ts';
 import { printExactly, printJson, printNote } from '../terminal/print.ts';
 
 type AskOptions = ResultOptions &
@@ -37,7 +38,7 @@ export const ask = new Command('ask')
   .addOption(new Option('--mode <mode>', 'the mode by name').choices(modeNames))
   .addOption(new Option('--new', 'start a new chat (the default for a review)').conflicts('continue'))
   .option('--continue', 'continue this workspace’s last chat (the default otherwise)')
-  .option('--attach <paths...>', 'files or globs to send')
+  .option('--attach <paths...>', 'files, folders or globs to send; FILE:10-40 for lines, !GLOB to leave out')
   .option('--git-diff', 'send the uncommitted change')
   .option('--base <ref>', 'take the change from its merge base with this ref')
   .option('--file <file>', 'read the prompt from a file, or with - from stdin')
@@ -47,7 +48,7 @@ export const ask = new Command('ask')
     const op = new Operation(options.timeout * 1000);
     const mode = chooseMode(options);
     const caller = await authoriseHere(options);
-    const { prompt, files } = await gatherInput(words, mode, options);
+    const { prompt, files } = await gatherInput(words, mode, options, caller.workspace);
     const { prepareConsult } = await import('../../src/consult/prepare.ts');
     const prepared = await prepareConsult(caller, mode, {
       prompt,
@@ -79,10 +80,12 @@ async function gatherInput(
   words: string[],
   mode: Mode,
   { attach = [], file }: AskOptions,
+  workspace: Workspace | undefined,
 ): Promise<{ prompt: string; files: string[] }> {
   const typed = words.join(' ');
   if (typed === '-' && file === undefined) return { prompt: await readInput('-'), files: attach };
-  if (file !== undefined) return { prompt: joinParagraphs(typed, await readInput(file)), files: attach };
+  if (file !== undefined)
+    return { prompt: joinParagraphs(typed, await readPromptFile(file, workspace)), files: attach };
   const { files, prompt } = words.length > 0 ? { files: attach, prompt: typed } : splitOffPrompt(attach);
   // A pre-push hook has git's ref list on stdin, so a mode that needs no prompt must not read it.
   if (!mode.needsPrompt || process.stdin.isTTY) return { files, prompt: prompt ?? '' };
@@ -96,6 +99,9 @@ const joinParagraphs = (...parts: string[]): string => parts.filter(Boolean).joi
 
 /** At a shell, a path starts from the cwd, which may lie below the workspace's top. */
 function rebaseOnWorkspace(path: string, folder: string | undefined): string {
+  // An exclusion without a slash applies at any depth, so it has no starting folder.
+  if (path.startsWith('!'))
+    return /[/\\]./.test(path) ? `!${rebaseOnWorkspace(path.slice(1), folder)}` : path;
   if (folder === undefined || !isInside(folder, process.cwd()) || isAbsolute(path)) return path;
   const way = relative(folder, process.cwd()).replaceAll(sep, '/');
   return way === '' ? path : posix.join(way, path);

@@ -29,6 +29,7 @@ export const readReviewFile = defineTool({
     const page = takePage(file.text, offset, Math.min(maxBytes, 256 * KIB));
     const fields = formatFields([
       ['path', printable(file.path)],
+      ['note', file.notes[0]],
       ['totalBytes', page.totalBytes],
       ['truncated', page.nextOffset === undefined ? undefined : `after ${page.nextOffset} bytes`],
       ['nextOffset', page.nextOffset],

@@ -57,10 +57,12 @@ export function askGit(cwd: string, args: string[]): Promise<string | undefined>
 }
 
 /** What git prints, or nothing if it fails, for callers that cannot wait. */
-export function askGitSync(cwd: string, args: string[]): string {
+export function askGitSync(cwd: string, args: string[], encoding: BufferEncoding = 'utf8'): string {
   const [allArgs, options] = buildInvocation(cwd, args);
   try {
-    return execFileSync('git', allArgs, { ...options, stdio: ['ignore', 'pipe', 'ignore'] }).toString();
+    return execFileSync('git', allArgs, { ...options, stdio: ['ignore', 'pipe', 'ignore'] }).toString(
+      encoding,
+    );
   } catch {
     return '';
   }

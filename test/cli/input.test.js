@@ -88,10 +88,7 @@ test('a prompt that is too long or is not text is refused, as JSON where asked',
     (await repository.cli(['--json'], { input: 'why '.repeat(70_000) })).json.error.code,
     'over-limit',
   );
-  assert.match(
-    (await repository.cli([], { input: Buffer.from('\ufeffWhy?', 'utf16le') })).stderr,
-    /not UTF-8/,
-  );
+  assert.match((await repository.cli([], { input: Buffer.from('Why?', 'utf16le') })).stderr, /not text/);
 });
 
 test('with no Chrome the job is held, and with no room on the disk none is made', async (t) => {

@@ -141,11 +141,11 @@ test('text that cannot be shown is unreadable, not binary', async () => {
   git('init', '-q', join(path, 'nested'));
   assert.deepEqual(await fates(workspace), {
     'grown.txt': 'unreadable',
-    'latin.c': 'unreadable',
+    'latin.c': 'shown',
     'legacy.c': 'shown',
     'moved.js': 'unreadable',
     'nested/': 'unreadable',
-    'wide.ps1': 'unreadable',
+    'wide.ps1': 'shown',
   });
 });
 

@@ -2,7 +2,8 @@ import { describeEvidence } from '../../evidence/display/for-reviewer.ts';
 import type { Evidence } from '../../evidence/run.ts';
 import type { BasedChange } from '../../workspace/based-change.ts';
 import { numberPatch } from '../../workspace/diff/patch-lines.ts';
-import { readAttachments, type Withheld } from '../../workspace/files.ts';
+import { readAttachments } from '../../workspace/attachments.ts';
+import type { Withheld } from '../../workspace/files.ts';
 import { takePage } from '../../workspace/page.ts';
 import type { Policy } from '../../workspace/policy/policy.ts';
 import { requireWorkspace } from '../../workspace/roots.ts';
@@ -17,7 +18,11 @@ export async function gatherAttachments(
   if (patterns.length === 0) return { sections: [], withheld: [] };
   const { files, withheld } = await readAttachments(requireWorkspace(caller), patterns);
   return {
-    sections: files.map(({ path, text }) => ({ title: `File ${JSON.stringify(path)}`, text, quoted: '' })),
+    sections: files.map(({ path, text, notes }) => ({
+      title: [`File ${JSON.stringify(path)}`, ...notes].join('; '),
+      text,
+      quoted: '',
+    })),
     withheld,
   };
 }

@@ -5,7 +5,7 @@ export type FileDiff = {
   path: string;
   oldPath?: string;
   status: 'added' | 'deleted' | 'changed';
-  /** Git's lines about modes, such as `new file mode 100644`. */
+  /** Git's lines about modes, such as `new file mode 100644`, and ours about a UTF-16 encoding. */
   modes: string[];
   /** Every line of both versions behind its ` `, `-` or `+`, with one character a byte. */
   body: string;

@@ -2,8 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { KIB } from '../../core/text.ts';
 import { findFlaw, flaws, SAMPLE_BYTES, type Flaw } from '../content.ts';
-import { limits } from '../limits.ts';
-import { joinLines, type FileDiff } from './file-diff.ts';
+import type { FileDiff } from './file-diff.ts';
 
 /** `unreadable` is text that the reviewer ought to see and cannot. */
 export type Omitted = {
@@ -90,12 +89,9 @@ const UNREADABLE: Record<Flaw, string> = {
   missing: 'its name is not UTF-8, or it has just been removed',
 };
 
-/** A bad byte in a line that the change leaves alone or removes does not keep the rest from being shown. */
 function findDiffFlaw({ status }: FileDiff, versions: Versions): Flaw | undefined {
   if (status === 'deleted') return versions.old.includes(0) ? 'binary' : undefined;
-  if (versions.new.includes(0) || versions.new.length > limits.fileBytes) return findFlaw(versions.new);
-  if (isUtf8(versions.new)) return undefined;
-  return findFlaw(joinLines(versions.lines.filter((line) => line.startsWith('+'))));
+  return findFlaw(versions.new);
 }
 
 /** Interpreters run a script with a NUL in a comment, so one NUL must not make a file a harmless binary. */

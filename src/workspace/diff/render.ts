@@ -1,3 +1,4 @@
+import { describeReplacedBytes } from '../../core/decode.ts';
 import { outbound } from '../../egress/outbound.ts';
 import { findSecrets } from '../../egress/redactor.ts';
 import { decodeText } from '../content.ts';
@@ -96,6 +97,8 @@ function formatFileHeader(
   if (oldPath) lines.push(`rename from ${printable(oldPath)}`, `rename to ${printable(path)}`);
   // Carriage returns are not shown, so without this such a change would look like none.
   if (status === 'changed' && was !== is) lines.push(`line endings changed from ${was} to ${is}`);
+  const replaced = describeReplacedBytes(decodeText(versions.new));
+  if (replaced) lines.push(replaced);
   if (hasHunks) {
     lines.push(
       `--- ${status === 'added' ? '/dev/null' : a}`,

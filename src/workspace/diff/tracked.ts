@@ -6,6 +6,7 @@ import { limits } from '../limits.ts';
 import type { FileDiff } from './file-diff.ts';
 import { isSourceName } from './omission.ts';
 import { parsePatch } from './parse.ts';
+import { transcodeDiffs } from './utf16.ts';
 
 export type Part = 'all' | 'staged' | 'unstaged';
 export type Comparison = { folder: string; base: string; part: Part };
@@ -38,7 +39,7 @@ function command({ base, part }: Comparison, options: string[]): string[] {
 async function diff(comparison: Comparison, options: string[], paths: string[]): Promise<FileDiff[]> {
   const sparing = ['-c', `core.bigFileThreshold=${limits.fileBytes}`];
   const args = [...sparing, ...command(comparison, [...WHOLE_FILES, ...options]), '--', ...paths];
-  return parsePatch(await gitBytes(comparison.folder, args));
+  return transcodeDiffs(parsePatch(await gitBytes(comparison.folder, args)));
 }
 
 /** A deleted file cannot be looked at on disk, so a small one is fetched whatever git calls it. */

@@ -6,6 +6,7 @@ import { readContent, SAMPLE_BYTES } from '../content.ts';
 import { git, splitOnNul } from '../git.ts';
 import { limits } from '../limits.ts';
 import { makeNewFileBody, type FileDiff } from './file-diff.ts';
+import { transcodeNewFile } from './utf16.ts';
 
 export const listUntrackedPaths = async (folder: string): Promise<string[]> =>
   splitOnNul(await git(folder, ['ls-files', '-z', '--others', '--exclude-standard']));
@@ -41,5 +42,5 @@ export function readNewFile(folder: string, path: string): FileDiff {
   const { bytes, flaw } = readContent(location);
   if (flaw) return { ...file, flaw, sample: Buffer.from(bytes.subarray(0, SAMPLE_BYTES)) };
   const mode = (stats?.mode ?? 0) & 0o100 ? '100755' : '100644';
-  return { ...file, modes: [`new file mode ${mode}`], body: makeNewFileBody(bytes) };
+  return { ...file, ...transcodeNewFile(mode, bytes) };
 }

@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
-import type { Ignore } from 'ignore';
+import { decode } from '../../core/decode.ts';
 import { hasCode } from '../../core/failure.ts';
 import { git, splitOnNul } from '../git.ts';
+import { requireReadableRepository } from '../policy/git-refusal.ts';
+import { parseIgnoreRules, type IgnoreRules } from '../policy/ignore-rules.ts';
 import { fingerprintInGit, statIfPresent, type Fingerprint } from './fingerprint.ts';
 
 /** The files under a root, by paths relative to it. */
@@ -48,6 +50,7 @@ export async function listTree(root: string, mostUntracked = Infinity): Promise<
 /** The files that globs and searches range over: none that is ignored or in `node_modules`. Submodules count. */
 export async function listProjectFiles(folder: string): Promise<string[]> {
   const { tracked, untracked, suspects } = await listTree(folder);
+  if (tracked.length === 0) await requireReadableRepository(folder);
   // Git lists the tracked files of a submodule, but of its untracked ones says only that there are some.
   const changedSubmodules = [...suspects.keys()].filter((path) => existsSync(join(folder, path, '.git')));
   const inSubmodules = await Promise.all(
@@ -96,17 +99,16 @@ async function askRepository(root: string, mostUntracked: number): Promise<Listi
  * repository is listed this way too, because its settings are not the user's and could name programs for git to run.
  */
 async function walk(root: string, top: string, listing: Listing, mostUntracked: number): Promise<Listing> {
-  const { default: ignore } = await import('ignore');
-  const parseRules = (folder: string, text: string | string[]): IgnoreRules => ({
+  const parseRules = (folder: string, text: string): RuleFile => ({
     folder,
-    matcher: ignore({ allowRelativePaths: true }).add(text),
+    matcher: parseIgnoreRules(text),
   });
-  const queue = [{ folder: top, inherited: [parseRules(top, IGNORED_WITHOUT_GIT)] }];
+  const queue = [{ folder: top, inherited: [parseRules(top, IGNORED_WITHOUT_GIT.join('\n'))] }];
   for (const { folder, inherited } of queue) {
     if (listing.untracked.length > mostUntracked) break;
     const entries = readEntries(join(root, folder));
     const rules = entries.some((entry) => entry.name === '.gitignore' && entry.isFile())
-      ? [...inherited, parseRules(folder, readFileSync(join(root, folder, '.gitignore'), 'utf8'))]
+      ? [...inherited, parseRules(folder, decode(readFileSync(join(root, folder, '.gitignore'))))]
       : inherited;
     for (const entry of entries) {
       const path = folder + entry.name;
@@ -118,12 +120,12 @@ async function walk(root: string, top: string, listing: Listing, mostUntracked: 
   return listing;
 }
 
-type IgnoreRules = { folder: string; matcher: Ignore };
+type RuleFile = { folder: string; matcher: IgnoreRules };
 
 /** As in git, the deepest `.gitignore` that mentions a path decides. */
-function isIgnoredBy(rules: IgnoreRules[], path: string): boolean {
-  const results = rules.map(({ folder, matcher }) => matcher.test(path.slice(folder.length)));
-  return results.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+function isIgnoredBy(rules: RuleFile[], path: string): boolean {
+  const results = rules.map(({ folder, matcher }) => matcher.decide(path.slice(folder.length)));
+  return results.findLast((result) => result !== undefined) ?? false;
 }
 
 /** Git also passes over a folder that it may not read. */
