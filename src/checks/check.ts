@@ -14,6 +14,14 @@ export type Check = {
   from: string;
   /** The lines that the command runs in turn, where its manifest says: for `npm test`, that script. */
   runs?: string[];
+  /** The folders of the other packages that its run includes, such as the members of a workspace. */
+  covers?: string[];
+  /** The endings of the source files that it is for, such as `py`. Absent if it is for any language. */
+  extensions?: string[];
+  /** The base lacks it, so the author of the change may have chosen it. */
+  addedByChange?: true;
+  /** The user named it with `dualbrain checks add`. */
+  addedByUser?: true;
   /** It is in `requiredCommands`, so every change to code needs a pass of it. */
   required?: true;
 };

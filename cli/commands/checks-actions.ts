@@ -1,0 +1,150 @@
+import { areChecksAllowed, areChecksRunning } from '../../src/checks/background.ts';
+import type { Check, CheckKind, ProjectChecks } from '../../src/checks/check.ts';
+import { addCheck, allowChecks, guessKind, removeCheck, restoreCheck } from '../../src/checks/corrections.ts';
+import { isSameCheck } from '../../src/checks/cover.ts';
+import { findChecks } from '../../src/checks/find.ts';
+import { readCheckStatuses } from '../../src/checks/status.ts';
+import { Failure } from '../../src/core/failure.ts';
+import { Operation } from '../../src/core/operation.ts';
+import type { Settings } from '../../src/core/settings.ts';
+import { formatList } from '../../src/core/text.ts';
+import { captureWorkspace } from '../../src/evidence/gather.ts';
+import { asLine } from '../../src/evidence/shell/launchers.ts';
+import { isInside, realPath, toRelativeName } from '../../src/workspace/paths.ts';
+import { requireWorkspace } from '../../src/workspace/roots.ts';
+import { authoriseHere, type CommonOptions } from '../options.ts';
+import {
+  describeCheck,
+  printChecks,
+  printFailures,
+  printWhatRuns,
+  showCheckProgress,
+  toCheckJson,
+} from '../terminal/checks.ts';
+import { print, printJson, printNote } from '../terminal/print.ts';
+
+const EXIT_CODES = { passed: 0, failed: 4, undecided: 5 };
+const LONGEST_COMMAND = 2000;
+
+/** `folder` is where the user stands, or the `--workspace` that they named, relative to the root. */
+type Place = { root: string; settings: Settings; folder: string };
+
+async function findPlace(options: CommonOptions): Promise<Place> {
+  const caller = await authoriseHere(options);
+  const { root, folder } = requireWorkspace(caller);
+  const cwd = realPath(process.cwd());
+  const here = options.workspace === undefined && isInside(root, cwd) ? cwd : folder;
+  return { root, settings: caller.settings, folder: toRelativeName(root, here) };
+}
+
+export async function list(options: CommonOptions): Promise<void> {
+  const { root, settings } = await findPlace(options);
+  const { evidence, tree } = await captureWorkspace(root, settings);
+  const project = await findChecks(
+    root,
+    settings,
+    undefined,
+    tree instanceof Error ? undefined : tree.listing,
+  );
+  const statuses = readCheckStatuses(root, project.checks, evidence);
+  if (options.json) return printJson(statuses.map(toCheckJson));
+  printChecks(statuses, project);
+  if (statuses.some(({ state }) => state === 'missing')) {
+    const byItself = areChecksAllowed(root, settings)
+      ? 'A review runs them by itself.'
+      : 'After `dualbrain checks allow`, a review runs them by itself.';
+    print(`\n\`dualbrain checks run\` runs those that are missing. ${byItself}`);
+  }
+}
+
+export async function run(options: CommonOptions & { again?: boolean }): Promise<void> {
+  const { root, settings } = await findPlace(options);
+  // A reader that closes the pipe ends this process early, and that must not look like success.
+  process.exitCode = EXIT_CODES.undecided;
+  const [project, { runChecks }] = await Promise.all([
+    findChecks(root, settings),
+    import('../../src/checks/run.ts'),
+  ]);
+  if (areChecksRunning(root)) printNote('Waiting for the checks that are already running.');
+  const progress = await showCheckProgress();
+  const statuses = await runChecks(
+    new Operation(Infinity),
+    root,
+    settings,
+    project.checks,
+    progress.update,
+    options.again,
+  ).finally(progress.stop);
+  const states = statuses.map(({ state }) => state);
+  if (states.includes('failed')) process.exitCode = EXIT_CODES.failed;
+  else if (states.length > 0 && states.every((state) => state === 'passed'))
+    process.exitCode = EXIT_CODES.passed;
+  if (options.json) return printJson(statuses.map(toCheckJson));
+  printFailures(statuses);
+  printChecks(statuses, project);
+}
+
+export async function add(words: string[], options: CommonOptions & { kind?: CheckKind }): Promise<void> {
+  const { root, settings, folder } = await findPlace(options);
+  const command = toCommand(words);
+  const { checks, removed } = await findChecks(root, settings);
+  const [wasRemoved, listed] = [removed, checks].map((some) =>
+    some.find((one) => isSameCheck(one, { command, folder })),
+  );
+  const kind = options.kind ?? (wasRemoved ?? listed)?.kind ?? guessKind(command) ?? 'test';
+  const check: Check = { command, folder, kind, from: 'settings' };
+  await (wasRemoved?.kind === kind ? restoreCheck(root, check) : addCheck(root, check));
+  if (options.json) return printJson(check);
+  print(`Added ${describeCheck(check)} as a ${kind} check.`);
+  for (const other of checks.filter((one) => one.folder === folder && one.kind === kind && one !== listed)) {
+    print(`${describeCheck(other)} is still one too. To drop it: dualbrain checks remove "${other.command}"`);
+  }
+}
+
+export async function remove(words: string[], options: CommonOptions): Promise<void> {
+  const { root, settings, folder } = await findPlace(options);
+  const check = chooseCheck(await findChecks(root, settings), toCommand(words), folder);
+  if (check.required) {
+    throw new Failure('usage', `${describeCheck(check)} is in the requiredCommands setting.`, {
+      next: 'Take it out with `dualbrain config set requiredCommands … --here`, or all of them with `dualbrain config unset requiredCommands --here`.',
+    });
+  }
+  await removeCheck(root, check);
+  if (options.json) return printJson(check);
+  print(`Removed ${describeCheck(check)}.${check.from === 'settings' ? '' : ' Every review will say so.'}`);
+}
+
+export async function allow(options: CommonOptions & { remove?: boolean }): Promise<void> {
+  const { root, settings } = await findPlace(options);
+  const allowed = options.remove !== true;
+  const { checks } = await findChecks(root, settings);
+  await allowChecks(root, allowed);
+  if (options.json) return printJson({ allowed, checks });
+  if (!allowed) return print('Reviews and the gate no longer run this repository’s checks by themselves.');
+  printWhatRuns(checks);
+}
+
+function toCommand(words: string[]): string {
+  const command = (words.length === 1 ? words.join() : asLine(words)).trim();
+  if (command !== '' && command.length <= LONGEST_COMMAND && !/\p{Cc}/u.test(command)) return command;
+  throw new Failure('usage', `A check is one line of 1 to ${LONGEST_COMMAND} characters.`, {
+    next: 'Give it in quotes, as in `dualbrain checks add "make ci"`. Put anything longer in a script.',
+  });
+}
+
+/** The check that the user means: the one in their folder, else the only one. `pytest` also names `uv run pytest`. */
+function chooseCheck({ checks }: ProjectChecks, typed: string, folder: string): Check {
+  const exact = checks.filter(({ command }) => command === typed);
+  const named = exact.length > 0 ? exact : checks.filter(({ command }) => command.endsWith(` ${typed}`));
+  const here = named.filter((check) => check.folder === folder);
+  const [only, ...others] = here.length > 0 ? here : named;
+  if (only && others.length === 0) return only;
+  if (!only) {
+    throw new Failure('not-found', `\`${typed}\` is not a check here.`, {
+      next: '`dualbrain checks` lists them.',
+    });
+  }
+  throw new Failure('usage', `That could mean ${formatList([only, ...others].map(describeCheck))}.`, {
+    next: 'Give the whole command, and run this in the folder of the one that you mean.',
+  });
+}

@@ -1,0 +1,124 @@
+// What dualbrain's own runs of checks leave in a workspace's state folder, apart from the ledger. A lock expires
+// while its holder is suspended, and checks run for minutes. So each runner keeps a marker, which counts for as long
+// as the process that it names is alive.
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { digest } from '../core/digest.ts';
+import { listNames } from '../core/files.ts';
+import { withLock } from '../core/lock.ts';
+import type { Operation } from '../core/operation.ts';
+import { identifyProcess, isAlive } from '../core/processes.ts';
+import { defineStateFile, optionalString, stringList } from '../core/state-file.ts';
+import { redact } from '../egress/redactor.ts';
+import { workspaceStatePath } from '../workspace/roots.ts';
+import type { Check } from './check.ts';
+
+const processEntries = { pid: v.number(), started: v.string() };
+const named = v.object({ command: v.string(), folder: v.string() });
+
+/** One for each process that runs checks or is waiting to. */
+const runnerFile = defineStateFile(v.object(processEntries));
+/** The one runner whose turn it is, and the checks that it has yet to finish. */
+const turnFile = defineStateFile(v.object({ ...processEntries, checks: v.array(named) }));
+const obstacleFile = defineStateFile(v.object({ why: v.string(), at: v.number() }));
+
+/** What a worker is asked to do. The paths could be too long for its command line. */
+const requestShape = v.object({
+  root: v.string(),
+  baseCommit: optionalString,
+  paths: v.optional(stringList),
+});
+const requestFile = defineStateFile(requestShape);
+
+type CheckRequest = v.InferInput<typeof requestShape>;
+type Named = v.InferInput<typeof named>;
+
+const activityPath = (root: string, ...inside: string[]): string =>
+  workspaceStatePath(root, 'checks', ...inside);
+const runnerPath = (root: string, pid: number): string => activityPath(root, `runner-${pid}.json`);
+const obstaclePath = (root: string, { folder, command }: Named): string =>
+  activityPath(root, `obstacle-${digest([folder, command])}.json`);
+
+/** Returns the file's path. */
+export function saveRequest(request: CheckRequest): string {
+  const path = activityPath(request.root, `request-${randomUUID()}.json`);
+  requestFile.write(path, request);
+  return path;
+}
+
+export function takeRequest(path: string): CheckRequest | undefined {
+  const request = requestFile.read(path);
+  rmSync(path, { force: true });
+  return request;
+}
+
+export const markRunner = (root: string, pid: number): void =>
+  runnerFile.write(runnerPath(root, pid), identifyProcess(pid));
+
+export const unmarkRunner = (root: string): void => rmSync(runnerPath(root, process.pid), { force: true });
+
+export function areChecksRunning(root: string): boolean {
+  return listNames(activityPath(root))
+    .filter((name) => /^runner-\d+\.json$/.test(name))
+    .map((name) => join(activityPath(root), name))
+    .some((marker) => {
+      const runner = runnerFile.peek(marker);
+      if (isAlive(runner)) return true;
+      if (runner) rmSync(marker, { force: true });
+      return false;
+    });
+}
+
+/** Probes whenever a marker changes. The timer is only for a runner that was killed, which removes no marker. */
+export async function waitForMarkers(
+  op: Operation,
+  root: string,
+  probe: () => boolean | Promise<boolean>,
+): Promise<void> {
+  await op.until('the project’s checks to finish', probe, {
+    watching: activityPath(root),
+    everyMs: 500,
+  });
+}
+
+/** Runs `work` while no other process runs checks in this root. Two builds in one folder would corrupt each other. */
+export async function takeTurn<T>(
+  op: Operation,
+  root: string,
+  work: (announce: (checks: Check[]) => void) => Promise<T>,
+): Promise<T> {
+  const path = activityPath(root, 'turn.json');
+  const self = identifyProcess(process.pid);
+  const announce = (checks: Check[]): void =>
+    turnFile.write(path, { ...self, checks: checks.map(({ command, folder }) => ({ command, folder })) });
+  const tryToTake = (): boolean => {
+    if (isAlive(turnFile.peek(path))) return false;
+    announce([]);
+    return true;
+  };
+  markRunner(root, process.pid);
+  try {
+    await waitForMarkers(op, root, () => withLock(`checks-${digest(root)}`, tryToTake));
+    return await work(announce).finally(() => rmSync(path, { force: true }));
+  } finally {
+    unmarkRunner(root);
+  }
+}
+
+/** The checks that a runner is working on or has yet to start. */
+export function listRunningChecks(root: string): Named[] {
+  const turn = turnFile.peek(activityPath(root, 'turn.json'));
+  return turn && isAlive(turn) ? turn.checks : [];
+}
+
+/** Stores why a check could not run or, with no reason, that it could. */
+export function saveObstacle(root: string, check: Check, why: string | undefined): void {
+  if (why === undefined) rmSync(obstaclePath(root, check), { force: true });
+  else obstacleFile.write(obstaclePath(root, check), { why: redact(why), at: Date.now() });
+}
+
+/** Why dualbrain's last attempt at a check could not run, as a clause, and when that was. */
+export const readObstacle = (root: string, check: Check): { why: string; at: number } | undefined =>
+  obstacleFile.peek(obstaclePath(root, check));

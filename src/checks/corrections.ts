@@ -1,0 +1,66 @@
+// What the user's settings say about a repository's checks. A change under review cannot edit these.
+import { defaultWorkspaceRules, type Settings, type WorkspaceRules } from '../core/settings-schema.ts';
+import { saveSettings } from '../core/settings.ts';
+import { realFolder } from '../workspace/folders.ts';
+import { toRepositoryRoot } from '../workspace/repository.ts';
+import type { Check, CheckKind } from './check.ts';
+import { isSameCheck } from './cover.ts';
+
+export type Corrections = Pick<WorkspaceRules, 'addedChecks' | 'removedChecks' | 'allowChecks'>;
+
+/** The key of `workspaces` for a root's repository, as the user spelled it if it is there. */
+function findKey(root: string, { workspaces }: Settings): string {
+  const repository = toRepositoryRoot(root);
+  return Object.keys(workspaces).find((folder) => realFolder(folder) === repository) ?? repository;
+}
+
+export const getCorrections = (root: string, settings: Settings): Corrections =>
+  settings.workspaces[findKey(root, settings)] ?? {};
+
+function saveCorrections(root: string, change: (current: Corrections) => Corrections): Promise<void> {
+  return saveSettings((settings) => {
+    const key = findKey(root, settings);
+    const rules = settings.workspaces[key] ?? defaultWorkspaceRules();
+    return { workspaces: { ...settings.workspaces, [key]: { ...rules, ...change(rules) } } };
+  });
+}
+
+type Named = Pick<Check, 'command' | 'folder'>;
+
+const without = <T extends Named>(checks: T[] | undefined, unwanted: Named): T[] =>
+  (checks ?? []).filter((check) => !isSameCheck(check, unwanted));
+
+export const addCheck = (
+  root: string,
+  { command, folder, kind }: Named & { kind: CheckKind },
+): Promise<void> =>
+  saveCorrections(root, ({ addedChecks, removedChecks }) => ({
+    addedChecks: [...without(addedChecks, { command, folder }), { command, folder, kind }],
+    removedChecks: without(removedChecks, { command, folder }),
+  }));
+
+/** Undoes a removal, so that the check again follows its manifest. */
+export const restoreCheck = (root: string, check: Named): Promise<void> =>
+  saveCorrections(root, ({ removedChecks }) => ({ removedChecks: without(removedChecks, check) }));
+
+export const removeCheck = (root: string, { command, folder, from }: Check): Promise<void> =>
+  saveCorrections(root, ({ addedChecks = [], removedChecks }) => {
+    const kept = without(addedChecks, { command, folder });
+    const wasOnlyAdded = from === 'settings' && kept.length < addedChecks.length;
+    const others = without(removedChecks, { command, folder });
+    return { addedChecks: kept, removedChecks: wasOnlyAdded ? others : [...others, { command, folder }] };
+  });
+
+export const allowChecks = (root: string, allowed: boolean): Promise<void> =>
+  saveCorrections(root, () => ({ allowChecks: allowed }));
+
+const KIND_WORDS: [CheckKind, RegExp][] = [
+  ['build', /\b(type-?check|check[-:]types|test:types)\b/],
+  ['test', /test|\b(r?spec|jest|mocha|ava|pest|phpunit|tox|nox)\b/i],
+  ['lint', /lint|\b(ruff|flake8|black|prettier|clippy|vet|rubocop|biome|fmt|format|shellcheck)\b/],
+  ['build', /\b(build|compile\w*|py_compile|tsc|mypy|pyright|analy[sz]e|cargo check|msbuild|javac|gcc)\b/],
+];
+
+/** The kind that a command's own words suggest. */
+export const guessKind = (command: string): CheckKind | undefined =>
+  KIND_WORDS.find(([, words]) => words.test(command))?.[0];

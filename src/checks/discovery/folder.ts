@@ -1,0 +1,137 @@
+import { join } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import { isObject } from '../../core/json.ts';
+import { statIfPresent } from '../../workspace/tree/fingerprint.ts';
+
+/** One version of a project's files: the work tree, or a commit. */
+export type ProjectFiles = {
+  root: string;
+  paths: Iterable<string>;
+  /** '' for a file that cannot be read as text. */
+  read(path: string): string;
+};
+
+/** What belongs to others, is generated, or is input for tests. Hidden folders are skipped too. */
+const SKIPPED =
+  /^(\..*|node_modules|bower_components|_?vendor(ed)?|(third|3rd)[-_]?party|site-packages|venv|Pods|_build|(__|test[-_]?)?fixtures?(__)?|test[-_]?data|.*\{\{.*)$/i;
+
+/** A folder of one version of the project, with what a manifest's reader needs. */
+export class Folder {
+  /** Relative to the root; '' for the root itself. */
+  readonly path: string;
+  readonly parent: Folder | undefined;
+  readonly files = new Set<string>();
+  readonly children = new Map<string, Folder>();
+  readonly #project: ProjectFiles;
+
+  private constructor(project: ProjectFiles, path: string, parent?: Folder) {
+    this.#project = project;
+    this.path = path;
+    this.parent = parent;
+  }
+
+  /** The root folder, with all those below it that are not skipped. */
+  static index(project: ProjectFiles): Folder {
+    const top = new Folder(project, '');
+    const folders = new Map<string, Folder | undefined>([['', top]]);
+    const open = (path: string): Folder | undefined => {
+      if (folders.has(path)) return folders.get(path);
+      const [above, name] = splitPath(path);
+      const parent = SKIPPED.test(name) ? undefined : open(above);
+      const folder = parent && new Folder(project, path, parent);
+      if (folder) parent?.children.set(name, folder);
+      folders.set(path, folder);
+      return folder;
+    };
+    for (const path of project.paths) {
+      const [above, name] = splitPath(path);
+      open(above)?.files.add(name);
+    }
+    return top;
+  }
+
+  get name(): string {
+    return splitPath(this.path)[1];
+  }
+
+  /** A path inside this folder, as a path from the root. */
+  locate(inside: string): string {
+    return this.path ? `${this.path}/${inside}` : inside;
+  }
+
+  /** The first of these files that is here. */
+  pick(...names: string[]): string | undefined {
+    return names.find((name) => this.files.has(name));
+  }
+
+  list(pattern: RegExp): string[] {
+    return [...this.files].filter((name) => pattern.test(name)).sort();
+  }
+
+  /** The folder at a path from here, which may hold `..`. */
+  open(path: string): Folder | undefined {
+    return path
+      .split(/[/\\]/)
+      .filter((name) => name !== '' && name !== '.')
+      .reduce<Folder | undefined>((at, name) => (name === '..' ? at?.parent : at?.children.get(name)), this);
+  }
+
+  /** This folder and those above it, nearest first. */
+  listUpwards(): Folder[] {
+    return [this, ...(this.parent?.listUpwards() ?? [])];
+  }
+
+  /** This folder and those below it, parents first. */
+  *walk(enters: (folder: Folder) => boolean = () => true): Generator<Folder> {
+    yield this;
+    for (const child of this.children.values()) if (enters(child)) yield* child.walk(enters);
+  }
+
+  /** Whether a file here or below has a matching name and, if `content` is given, matching text. */
+  holds(name: RegExp, content?: RegExp): boolean {
+    for (const folder of this.walk()) {
+      for (const file of folder.files) {
+        if (name.test(file) && (content?.test(folder.read(file)) ?? true)) return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a program is on disk now. This sees what git ignores, such as a virtual environment. */
+  canExecute(inside: string): boolean {
+    const stats = statIfPresent(join(this.#project.root, this.path, inside));
+    return stats !== undefined && (process.platform === 'win32' || (Number(stats.mode) & 0o100) !== 0);
+  }
+
+  /** The text of a file here or below, or ''. */
+  read(inside: string): string {
+    const [above, name] = splitPath(inside);
+    const folder = above ? this.open(above) : this;
+    return folder?.files.has(name) ? this.#project.read(folder.locate(name)) : '';
+  }
+
+  /** A manifest that cannot be parsed counts as empty. Its own tool reports the error better than we can. */
+  parse(
+    name: string,
+    parser: (text: string) => unknown = name.endsWith('.toml') ? parseToml : JSON.parse,
+  ): unknown {
+    try {
+      return parser(this.read(name));
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function splitPath(path: string): [string, string] {
+  const slash = path.lastIndexOf('/');
+  return [path.slice(0, Math.max(slash, 0)), path.slice(slash + 1)];
+}
+
+/** The value under these keys of parsed data. */
+export const dig = (data: unknown, ...keys: string[]): unknown =>
+  keys.reduce((value, key) => (isObject(value) ? value[key] : undefined), data);
+
+/** The strings of a parsed list, or a lone string as a list. */
+export const toStrings = (value: unknown): string[] =>
+  [value].flat().filter((item) => typeof item === 'string');

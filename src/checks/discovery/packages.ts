@@ -1,0 +1,117 @@
+// The packages of one version of a project, and what each of their checks covers.
+import type { Check, CheckKind } from '../check.ts';
+import type { Definition, Ecosystem, FoundCheck } from '../ecosystems/ecosystem.ts';
+import { ecosystems } from '../ecosystems/index.ts';
+import type { Folder } from './folder.ts';
+
+export type DiscoveredCheck = {
+  /** Equal for one check in two versions of the project, even if its command differs. */
+  key: string;
+  check: Check;
+  define: () => Definition;
+};
+
+export type Discovery = { packages: string[]; checks: DiscoveredCheck[] };
+
+type Package = { folder: Folder; manifest: string; name: string; ecosystem: Ecosystem; found: FoundCheck[] };
+
+/** Inside a package, these hold no package of the project's own. Elsewhere they may: `demo` is Spring's default name. */
+const SIDE_FOLDER =
+  /^((examples?|samples?|demos?|templates?|playgrounds?)([-_].*)?|externals?|extern|deps|dist|build|target|out)$/i;
+/** The native shells that Flutter, React Native and Capacitor generate. */
+const PLATFORM_FOLDER = /^(android|ios|linux|windows|macos)$/;
+const TEST_FOLDER = /^(tests?|__tests__|spec)$/;
+
+const ENTERS_FOLDER = /(\bcd|--prefix|--cwd|--dir|--directory|-C)[= ]+["']?([^\s"')]+)/;
+const KIND_WORDS: Record<CheckKind, RegExp> = {
+  test: /test|spec|jest|mocha/,
+  build: /build|compile|tsc|type-?check/,
+  lint: /lint|ruff|clippy/,
+};
+
+export function discoverPackages(top: Folder): Discovery {
+  const byFolder = new Map<Folder, Package[]>();
+  const isSideFolder = (folder: Folder): boolean => {
+    const owner = folder.parent?.listUpwards().find((above) => byFolder.has(above));
+    if (!owner) return false;
+    const isInApp = owner === folder.parent && owner.pick('pubspec.yaml', 'package.json') !== undefined;
+    return SIDE_FOLDER.test(folder.name) || (isInApp && PLATFORM_FOLDER.test(folder.name));
+  };
+  for (const folder of top.walk((below) => !isSideFolder(below))) {
+    const here = findPackagesIn(folder).filter(
+      // A manifest deep among a package's tests is their input. .NET keeps real projects there.
+      ({ name }) => name === 'dotnet' || !isAmongTests(folder, byFolder),
+    );
+    if (here.length > 0) byFolder.set(folder, here);
+  }
+  const packages = [...byFolder.values()].flat();
+  const withoutChecks = packages.filter(({ folder }) =>
+    byFolder.get(folder)?.every(({ found }) => found.length === 0),
+  );
+  return {
+    packages: [...byFolder.keys()].map(({ path }) => path),
+    checks: packages.flatMap((own) =>
+      own.found.map((found) => {
+        const covered = [
+          ...(found.members?.() ?? []),
+          ...listEnteredFolders(own.folder, found),
+          ...withoutChecks.filter((other) => isPartOf(other, own, byFolder)).map(({ folder }) => folder),
+        ].filter((folder) => folder !== own.folder && byFolder.has(folder));
+        return toDiscovered(own, found, [...new Set(covered)]);
+      }),
+    ),
+  };
+}
+
+function findPackagesIn(folder: Folder): Package[] {
+  return Object.entries(ecosystems).flatMap(([name, ecosystem]) => {
+    const manifest = ecosystem.findManifest(folder);
+    const found = manifest === undefined ? undefined : ecosystem.findChecks(folder, manifest);
+    return manifest && found ? { folder, manifest, name, ecosystem, found } : [];
+  });
+}
+
+const isAmongTests = (folder: Folder, packages: Map<Folder, Package[]>): boolean =>
+  folder.parent
+    ?.listUpwards()
+    .some((above) => TEST_FOLDER.test(above.name) && above.parent && packages.has(above.parent)) ?? false;
+
+/**
+ * Whether a package without checks is left to those of the package around it. That holds for one language, where
+ * the inner manifest often only marks a module type, and for a task runner, which serves all. Maven and its like
+ * name their members, so there it does not.
+ */
+function isPartOf(inner: Package, outer: Package, packages: Map<Folder, Package[]>): boolean {
+  const { extensions } = outer.ecosystem;
+  const isKin =
+    !extensions || (inner.ecosystem === outer.ecosystem && ['node', 'python'].includes(outer.name));
+  const hasChecks = (above: Folder): boolean =>
+    packages.get(above)?.some(({ found }) => found.length > 0) ?? false;
+  return isKin && inner.folder.listUpwards().find(hasChecks) === outer.folder;
+}
+
+/** The folders where a script does its kind of work, as in `cd backend && pytest`. */
+function listEnteredFolders(folder: Folder, { kind, reaches = [] }: FoundCheck): Folder[] {
+  return reaches.flatMap((line) => {
+    let at: Folder | undefined = folder;
+    return line.split(/&&|;/).flatMap((command) => {
+      const [, option, path = ''] = ENTERS_FOLDER.exec(command) ?? [];
+      const target = at?.open(path);
+      if (option === 'cd') at = target;
+      return option !== 'cd' && target && KIND_WORDS[kind].test(command) ? target : [];
+    });
+  });
+}
+
+function toDiscovered(
+  { folder, manifest, name, ecosystem }: Package,
+  found: FoundCheck,
+  covered: Folder[],
+): DiscoveredCheck {
+  const { kind, command, runs, task = kind, define = () => ({}) } = found;
+  const check: Check = { command, folder: folder.path, kind, from: folder.locate(manifest) };
+  if (runs?.length) check.runs = runs;
+  if (covered.length > 0) check.covers = covered.map(({ path }) => path);
+  if (ecosystem.extensions) check.extensions = ecosystem.extensions;
+  return { key: [folder.path, name, task].join('\0'), check, define };
+}
