@@ -80,6 +80,7 @@ export default defineConfig([
       cli: 'cli/main.ts',
       'job-worker': 'workers/job.ts',
       'capture-worker': 'workers/capture.ts',
+      'checks-worker': 'workers/checks.ts',
       gate: 'src/nudges/gate.ts',
       'setting-warnings': 'src/nudges/setting-warnings.ts',
       'hook-faults': 'src/doctor/hook-faults.ts',

@@ -18,11 +18,10 @@ process.stderr.on('error', () => {});
 
 const args = process.argv.slice(2);
 try {
-  const names = program.commands.map((command) => command.name());
   program.hook('preAction', (_, command) => {
-    if (command.name() === 'ask' && args[0] !== 'ask') refuseIfCommand(command.args[0] ?? '', names);
+    if (command.name() === 'ask' && args[0] !== 'ask') refuseIfCommand(command.args, program.commands);
   });
-  await program.parseAsync(route(args, names, process.stdin.isTTY), { from: 'user' });
+  await program.parseAsync(route(args, program.commands, process.stdin.isTTY), { from: 'user' });
 } catch (error) {
   const shownHelp = error instanceof CommanderError && error.exitCode === 0;
   if (!shownHelp) fail(error instanceof CommanderError ? usageFailure(error) : asFailure(error));

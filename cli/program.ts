@@ -5,6 +5,7 @@ import { answer } from './commands/answer.ts';
 import { ask } from './commands/ask.ts';
 import { bridge } from './commands/bridge.ts';
 import { cancel } from './commands/cancel.ts';
+import { checks } from './commands/checks.ts';
 import { config, warnOfBadSettings } from './commands/config.ts';
 import { dismiss } from './commands/dismiss.ts';
 import { doctor } from './commands/doctor.ts';
@@ -55,6 +56,7 @@ const commands = [
   flush,
   replay,
   answer,
+  checks,
   evidence,
   run,
   dismiss,

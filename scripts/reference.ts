@@ -51,21 +51,23 @@ const toolSection = ({ name, description, input }: Tool): string[] => [
   fieldTable('Argument', input),
 ];
 
-const commandSections = program.commands.flatMap((command) => {
-  const help = command.createHelp();
-  const rows = [
-    ...help
-      .visibleArguments(command)
-      .map((argument) => [code(argument.name()), help.argumentDescription(argument)]),
-    ...command.options.map((option) => [code(option.flags), help.optionDescription(option)]),
-  ];
-  const summary = command.description().replace(/^./, (first) => first.toUpperCase());
-  return [
-    `### ${code(help.commandUsage(command))}`,
-    `${summary}.`,
-    ...(rows.length > 0 ? [table(['Argument', 'Meaning'], rows)] : []),
-  ];
-});
+const commandSections = program.commands
+  .flatMap((top) => [top, ...top.commands])
+  .flatMap((command) => {
+    const help = command.createHelp();
+    const rows = [
+      ...help
+        .visibleArguments(command)
+        .map((argument) => [code(argument.name()), help.argumentDescription(argument)]),
+      ...command.options.map((option) => [code(option.flags), help.optionDescription(option)]),
+    ];
+    const summary = command.description().replace(/^./, (first) => first.toUpperCase());
+    return [
+      `### ${code(help.commandUsage(command))}`,
+      `${summary}.`,
+      ...(rows.length > 0 ? [table(['Argument', 'Meaning'], rows)] : []),
+    ];
+  });
 
 const page = `${[
   '# Reference',

@@ -33,17 +33,17 @@ function startTime(pid: number): string | undefined {
   }
 }
 
-/** Starts a worker that outlives this process and its process group. */
-export function spawnWorker(name: 'job' | 'capture', ...args: string[]): void {
-  spawn(process.execPath, [join(pluginFolder(), 'lib', `${name}-worker.mjs`), ...args], {
+/** Starts a worker that outlives this process and its process group, and returns its pid. */
+export function spawnWorker(name: 'job' | 'capture' | 'checks', ...args: string[]): number | undefined {
+  const worker = spawn(process.execPath, [join(pluginFolder(), 'lib', `${name}-worker.mjs`), ...args], {
     // On Windows, a process whose cwd is in the plugin folder would block an upgrade.
     cwd: homedir(),
     env: { ...process.env, DUALBRAIN_HOME: stateFolder() },
     detached: true,
     stdio: 'ignore',
     windowsHide: true,
-  })
-    // The work is on disk, so the next caller starts it instead.
-    .on('error', () => {})
-    .unref();
+  });
+  // The work is on disk, so the next caller starts it instead.
+  worker.on('error', () => {}).unref();
+  return worker.pid;
 }

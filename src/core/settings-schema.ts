@@ -16,10 +16,21 @@ const folder = text
   // In JSON, `C:\new` holds a line break. U+FFFD is what is left of an accent saved in a legacy code page.
   .refine((path) => !/[\p{Cc}\ufffd]/u.test(path), 'has a single backslash or a letter that is not UTF-8');
 
+const namedCheck = z.strictObject({ command: text, folder: z.string().default('') });
+
 const workspaceRules = z.strictObject({
   requiredCommands: texts.describe('Commands that must all have a current passing run for an approval.'),
   knownFailures: texts.describe('Names of tests whose failure neither blocks nor counts against a run.'),
   requireTests: z.boolean().default(true).describe('With `false`, an approval needs no test run.'),
+  addedChecks: z
+    .array(namedCheck.extend({ kind: z.enum(['test', 'build', 'lint']) }))
+    .optional()
+    .describe('Checks named with `dualbrain checks add`.'),
+  removedChecks: z.array(namedCheck).optional().describe('Checks dropped with `dualbrain checks remove`.'),
+  allowChecks: z
+    .boolean()
+    .optional()
+    .describe('Set by `dualbrain checks allow`: reviews and the gate run checks.'),
 });
 export type WorkspaceRules = z.infer<typeof workspaceRules>;
 export const defaultWorkspaceRules = (): WorkspaceRules => workspaceRules.parse({});
@@ -64,6 +75,7 @@ export const settingsSchema = z.strictObject({
     .describe('Rules for a verdict, by workspace folder.'),
 
   testCommands: texts.describe('Commands that are tests, and whose exit code alone decides.'),
+  checkMinutes: amount.default(15).describe('How long one check may run when dualbrain runs it.'),
   evidenceDays: amount.default(30).describe('How long a command stays in the ledger after its capture.'),
   evidenceBytes: count.default(4 * KIB * KIB).describe('The size of one workspace’s ledger.'),
 
