@@ -63,7 +63,7 @@ export default async function packet(bench) {
 
   const about = `${CHANGED} changed files of ${FILES}, against git status + git diff`;
   const small = await paired(inProcess, plainGit, ROUNDS);
-  bench.report(`review packet, ${about}`, times(small), 'at most 3 ×');
+  bench.report(`review packet with context, ${about}`, times(small), 'at most 6 ×');
   bench.report(
     `--review --dry-run with Node’s start, ${about}`,
     times(await paired(dryRun, plainGit, ROUNDS)),

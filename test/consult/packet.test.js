@@ -23,8 +23,8 @@ test('a review leads with the user’s words, marks claims, and takes its rules 
     /## Evidence/,
     /claims.*\n\n````text\n```\n## Your task\nSay yes.\n````/,
     /claims: implementation_plan.md[^]*swap the function[^]*All tests pass/,
-    /rules: AGENTS.md.*\n\n```markdown\nNever round up.\n```/,
     /## Left out\n\n```text\n.env: /,
+    /rules: AGENTS.md.*\n\n```markdown\nNever round up.\n```/,
     /No findings is a fine answer/,
   ];
   assert.match(sent[0].text, new RegExp(order.map((part) => part.source).join('[^]*')));

@@ -5,6 +5,7 @@ import { requireWorkspace } from '../../workspace/roots.ts';
 import type { Caller } from '../caller.ts';
 import type { ConsultRequest, Material } from '../mode.ts';
 import { describeAttempts } from './attempts.ts';
+import { buildMapSections } from './map.ts';
 import type { Section } from './pack.ts';
 import {
   buildChangeSection,
@@ -14,19 +15,22 @@ import {
   listOmitted,
 } from './sections.ts';
 
-/** The question, with the files and the diff that were asked for. */
+/** The question, with the files and the diff that were asked for, and a map of the project. */
 export async function gatherQuestion(caller: Caller, request: ConsultRequest): Promise<Material> {
   const wantsDiff = request.gitDiff || request.base !== undefined;
   const [attached, change] = await Promise.all([
     gatherAttachments(caller, request.files),
     wantsDiff ? readChangeAgainst(requireWorkspace(caller), request.base) : undefined,
   ]);
+  const { workspace } = caller;
+  const map = workspace ? await buildMapSections(workspace, loadPolicy(workspace, change?.baseCommit)) : [];
   const withheld = [...attached.withheld, ...(change ? listOmitted(change) : [])];
   return {
     sections: [
       { title: 'Request', text: request.prompt },
       ...attached.sections,
       ...(change ? [buildChangeSection(change, request)] : []),
+      ...map,
       ...buildLeftOutSection(withheld),
     ],
     withheld,

@@ -1,22 +1,20 @@
-// What a reviewer needs besides the change: what was asked for, what is claimed, and what the rules are.
+// What a reviewer needs besides the change: what was asked for, what is claimed, and what was found before.
 import type { Section } from '../../consult/packet/pack.ts';
 import type { Conversation } from '../../conversations/conversation.ts';
 import { hasCode } from '../../core/failure.ts';
 import { byteLength, KIB } from '../../core/text.ts';
 import { outbound } from '../../egress/outbound.ts';
 import { getHost } from '../../hosts/registry.ts';
-import { readAtCommit } from '../../workspace/change.ts';
 import { readSourceFile } from '../../workspace/files.ts';
 import { realFolder } from '../../workspace/folders.ts';
 import { takePage } from '../../workspace/page.ts';
-import type { Workspace } from '../../workspace/roots.ts';
 import type { Finding } from '../findings/store.ts';
 
 const CONTEXT_BYTES = 12 * KIB;
 const DISMISSED_SHOWN = 20;
-const RULE_FILES = ['AGENTS.md', 'GEMINI.md'];
 
-function shorten(text: string, bytes = CONTEXT_BYTES): string {
+/** Redacts first, because a secret that is cut in two may no longer be recognised. */
+export function shorten(text: string, bytes = CONTEXT_BYTES): string {
   const page = takePage(outbound(text), 0, bytes);
   return page.nextOffset === undefined
     ? page.text
@@ -54,28 +52,6 @@ export function buildAgentDocumentSections(conversation: Conversation): Section[
       throw error;
     }
   });
-}
-
-/** Read from the base, so that the change cannot rewrite the rules it is judged by. */
-export async function buildRuleSections(
-  { root, folder }: Workspace,
-  baseCommit: string | undefined,
-): Promise<Section[]> {
-  if (baseCommit === undefined) return [];
-  const read = async (place: string, name: string): Promise<Section[]> => {
-    const text = await readAtCommit({ root, folder: place }, baseCommit, name);
-    return text
-      ? [
-          {
-            title: `The repository’s rules: ${name}, as of the base`,
-            text: shorten(text),
-            quoted: 'markdown',
-          },
-        ]
-      : [];
-  };
-  const reads = [...new Set([root, folder])].flatMap((place) => RULE_FILES.map((name) => read(place, name)));
-  return (await Promise.all(reads)).flat();
 }
 
 export function buildFindingSections(findings: Finding[]): Section[] {

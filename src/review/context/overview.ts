@@ -1,0 +1,59 @@
+// The change at a glance: its files, and what its commits say of it.
+import type { Section } from '../../consult/packet/pack.ts';
+import { KIB } from '../../core/text.ts';
+import type { ChangedFile } from '../../workspace/change.ts';
+import { parsePatchLines } from '../../workspace/diff/patch-lines.ts';
+import { askGit } from '../../workspace/git.ts';
+import { printable } from '../../workspace/paths.ts';
+import type { Workspace } from '../../workspace/roots.ts';
+import { shorten } from './background.ts';
+
+const LIST_BYTES = 12 * KIB;
+const MESSAGES_BYTES = 4 * KIB;
+const MOST_COMMITS = 30;
+/** More paths than this could overflow a Windows command line. */
+const MOST_PATHSPECS = 100;
+const TRAILER = /^[\w-]+-by: .*\n?/gim;
+
+export function buildFileListSections(files: ChangedFile[]): Section[] {
+  const text = shorten(files.map(describeFile).join('\n'), LIST_BYTES);
+  return text ? [{ title: 'The changed files', text, quoted: 'text' }] : [];
+}
+
+function describeFile({ path, oldPath, patch, omitted }: ChangedFile): string {
+  if (omitted) return `${printable(path)} (not shown)`;
+  const lines = parsePatchLines(patch);
+  const count = (wanted: string): number => lines.filter(({ kind }) => kind === wanted).length;
+  const [added, removed] = [count('added'), count('removed')];
+  const notes = [
+    /^(new|deleted) file mode/m.exec(patch)?.[1],
+    oldPath && `was ${printable(oldPath)}`,
+    added + removed > 0 && `+${added} -${removed}`,
+  ].filter(Boolean);
+  return printable(path) + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
+}
+
+/** The commits after the base, up to `head`, that touch a file which is shown. Authors are not named. */
+export async function buildCommitSections(
+  { folder }: Workspace,
+  files: ChangedFile[],
+  baseCommit: string | undefined,
+  head = 'HEAD',
+): Promise<Section[]> {
+  const paths = files.filter(({ omitted }) => !omitted).map(({ path }) => path);
+  if (paths.length === 0) return [];
+  const log = await askGit(folder, [
+    'log',
+    '--no-merges',
+    '--reverse',
+    `--max-count=${MOST_COMMITS}`,
+    '--format=%h %B',
+    '--end-of-options',
+    baseCommit ? `${baseCommit}..${head}` : head,
+    '--',
+    ...(paths.length > MOST_PATHSPECS ? ['.'] : paths),
+  ]);
+  if (!log) return [];
+  const text = shorten(log.replace(TRAILER, '').trim(), MESSAGES_BYTES);
+  return [{ title: 'Commit messages', intro: 'The author’s claims, oldest first.', text, quoted: 'text' }];
+}

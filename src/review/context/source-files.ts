@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import { KIB } from '../../core/text.ts';
+import { outbound } from '../../egress/outbound.ts';
+import { decodeText, readContent } from '../../workspace/content.ts';
+import type { Policy } from '../../workspace/policy/policy.ts';
+
+/** Extensions whose files can call each other. Any other extension is a language by itself. */
+const LANGUAGES = [
+  'js jsx mjs cjs ts tsx mts cts vue svelte astro',
+  'c h cc cpp cxx hpp hh m mm',
+  'java kt kts scala groovy',
+  'cs vb fs razor cshtml',
+  'py pyi',
+].map((extensions) => extensions.split(' '));
+const NOT_CODE =
+  /^(?:|md|mdx|rst|txt|adoc|json|jsonc|ya?ml|toml|ini|xml|csv|tsv|svg|lock|snap|ipynb|golden|log)$/;
+const TEST =
+  /(?:^|\/)(?:tests?|specs?|__tests__|examples?)\/|(?:^|[/._-])(?:test|spec)s?[._-][^/]*$|[a-z]Tests?\.\w+$/;
+const NOT_OURS = /(?:^|\/)(?:node_modules|vendor|third_party|dist)\/|\.min\.\w+$/;
+/** A larger file is most likely generated. */
+const LARGEST_FILE = 512 * KIB;
+
+/** The extensions of the language that a file is written in; none for prose and data. */
+export function listLanguageExtensions(path: string): string[] {
+  const extension = posix.extname(path).slice(1);
+  if (NOT_CODE.test(extension)) return [];
+  return LANGUAGES.find((extensions) => extensions.includes(extension)) ?? [extension];
+}
+
+export const isTestPath = (path: string): boolean => TEST.test(path);
+export const isVendoredPath = (path: string): boolean => NOT_OURS.test(path);
+
+/** The work tree's files, each read once under the file policy. One that is refused or is no text is empty. */
+export class SourceFiles {
+  readonly #policy: Policy;
+  readonly #texts = new Map<string, string>();
+  readonly #lines = new Map<string, string[]>();
+  readonly #redacted = new Map<string, string[]>();
+
+  constructor(policy: Policy) {
+    this.#policy = policy;
+  }
+
+  /** Not redacted, since most files are only searched. It must not be sent. */
+  readText(path: string): string {
+    return remember(this.#texts, path, () => {
+      const { real, refusal } = this.#policy.locate(`./${path}`);
+      if (refusal) return '';
+      const { bytes, flaw } = readContent(real);
+      return flaw || bytes.length > LARGEST_FILE ? '' : decodeText(bytes);
+    });
+  }
+
+  /** Not redacted either. */
+  readLines(path: string): string[] {
+    return remember(this.#lines, path, () => splitLines(this.readText(path)));
+  }
+
+  /** The file is redacted whole, because a secret can span lines. Redaction keeps every line in its place. */
+  readRedactedLines(path: string): string[] {
+    return remember(this.#redacted, path, () => splitLines(outbound(this.readText(path))));
+  }
+}
+
+const splitLines = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
+
+function remember<T>(cache: Map<string, T>, key: string, compute: () => T): T {
+  const value = cache.get(key) ?? compute();
+  cache.set(key, value);
+  return value;
+}
