@@ -21,8 +21,8 @@ import {
   buildAgentDocumentSections,
   buildFindingSections,
   buildRequestSection,
-  buildRuleSections,
 } from './context/background.ts';
+import { buildContextSections } from './context/context.ts';
 import { findCoverageGaps } from './coverage.ts';
 import { readFindingsOn } from './findings/store.ts';
 import { writeReview, type Review } from './record.ts';
@@ -67,10 +67,11 @@ export async function gatherReview(caller: Caller, request: ConsultRequest): Pro
     buildEvidenceSection(policy, evidence),
     ...(conversation ? promptSection('The agent’s claims, to be checked', request.prompt) : []),
     ...(shared ? buildAgentDocumentSections(shared) : []),
-    ...(await buildRuleSections(workspace, change.baseCommit)),
     ...buildFindingSections(findings),
     ...buildLeftOutSection(withheld, unshared),
   ];
+  const source = { caller, workspace, policy, sent: change, isPaged: shown.paged };
+  sections.push(...(await buildContextSections(sections, source)));
   const files = work.flatMap(({ path, oldPath }) => [path, oldPath ?? []].flat()).map(fromRoot);
   const patches = change.files.map(({ path, oldPath, patch }) => ({ path, oldPath, patch }));
   const gaps = findCoverageGaps(work, {
