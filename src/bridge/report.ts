@@ -1,7 +1,7 @@
-import { parse } from 'shell-quote';
 import type { TurnState } from '../backends/codex/events.ts';
 import type { Settings } from '../core/settings.ts';
 import { byteLength } from '../core/text.ts';
+import { tokenisePosix } from '../evidence/shell/posix.ts';
 import { parseStages } from '../evidence/shell/stages.ts';
 import { decideOutcome } from '../evidence/interpret/outcome.ts';
 import { asDisplayed } from '../evidence/runners/terminal-output.ts';
@@ -17,14 +17,14 @@ const COMMAND_BYTES = 500;
 export function reportOf(
   project: Project,
   settings: Settings,
-  course: TurnState,
+  turn: TurnState,
   changed?: string[],
 ): Omit<TaskReport, 'exitCode' | 'signal'> {
-  const said = textForCaller(course.message, project);
+  const said = textForCaller(turn.message, project);
   const output = cut(said, settings.bridge.outputBytes);
   if (!changed) return { output, ...(output !== said && { truncated: true }) };
 
-  const commands = commandsIn(course, settings);
+  const commands = listCommands(turn, settings);
   const isCut = output !== said || changed.length > MOST_FILES || commands.length > MOST_COMMANDS;
   return {
     output,
@@ -37,10 +37,10 @@ export function reportOf(
   };
 }
 
-function commandsIn({ items }: TurnState, { testCommands }: Settings): CommandRun[] {
+function listCommands({ items }: TurnState, { testCommands }: Settings): CommandRun[] {
   return items.flatMap((item) => {
     if (item.type !== 'command_execution') return [];
-    const command = withoutShell(item.command);
+    const command = removeShell(item.command);
     const [exitCode, output] = [item.exit_code, asDisplayed(item.aggregated_output)];
     const { tests, outcome } = decideOutcome(
       { stages: parseStages(command), status: 'finished', exitCode, output },
@@ -51,9 +51,10 @@ function commandsIn({ items }: TurnState, { testCommands }: Settings): CommandRu
 }
 
 /** Codex reports `npm test` as `/bin/bash -c 'npm test'`. */
-function withoutShell(line: string): string {
-  const [, flag, script, ...rest] = parse(line);
-  return (flag === '-c' || flag === '-lc') && typeof script === 'string' && rest.length === 0 ? script : line;
+function removeShell(line: string): string {
+  const [command, ...others] = tokenisePosix(line) ?? [];
+  const [, flag, script, ...rest] = typeof command === 'object' && others.length === 0 ? command.words : [];
+  return (flag === '-c' || flag === '-lc') && script !== undefined && rest.length === 0 ? script : line;
 }
 
 function cut(text: string, bytes: number): string {

@@ -3,7 +3,7 @@ import { listInvocations, listSteps, type Invocation, type Step } from '../evide
 import type { Run } from '../evidence/run.ts';
 import { readRunnerOutput } from '../evidence/runners/runners.ts';
 import { asRunnersPrint } from '../evidence/runners/terminal-output.ts';
-import { exitIsHidden } from '../evidence/shell/exit-code.ts';
+import { isExitHidden } from '../evidence/shell/exit-code.ts';
 import { findKind, isTaskRunner } from '../evidence/shell/kinds.ts';
 import { parseEchoedScripts, scriptHidesExit } from '../evidence/shell/scripts.ts';
 import { parseStages } from '../evidence/shell/stages.ts';
@@ -40,8 +40,14 @@ function isSameCommand(step: Step, wanted: Invocation): boolean {
   // A step's folder is that of the package that it chose. A check that chooses packages is compared by their names.
   const isInPlace =
     wanted.packages === '' ? step.folder === wanted.folder : step.packages === wanted.packages;
+  // A project's Compose services mount its code. Any other container may hold an older copy.
+  const { container } = step.stage;
+  const isOnSameCode =
+    container === wanted.stage.container ||
+    (!wanted.stage.container && container?.startsWith('compose ') === true);
   return (
     isInPlace &&
+    isOnSameCode &&
     step.folder !== undefined &&
     sortWords(step.form) === sortWords(wanted.form) &&
     step.variables.join() === wanted.variables.join()
@@ -70,7 +76,7 @@ export function findScriptProblem(run: Run, check: Check, steps: Step[]): string
           scriptHidesExit(script, readRunnerOutput(output, [undefined]).summaries),
         )
       : declared.some((script) =>
-          script.some((stage) => findKind(stage) === check.kind && exitIsHidden(script, stage)),
+          script.some((stage) => findKind(stage) === check.kind && isExitHidden(script, stage)),
         );
   return hides ? 'a pipe, `;` or `||` in its script hides the exit code' : undefined;
 }

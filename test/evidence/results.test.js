@@ -156,3 +156,12 @@ for (const [command, exitCode, output, counts, outcome, ...names] of SUMMARIES) 
     );
   });
 }
+
+test('runners of other ecosystems, translated summaries and awkward lines are read right', () => {
+  for (const { command, exitCode, output, outcome } of JSON.parse(
+    readFileSync(new URL('runners.json', outcomes), 'utf8'),
+  )) {
+    const found = judgeTests(command, exitCode, output);
+    assert.deepEqual([found.outcome, found.narrowed], [outcome, false], command);
+  }
+});

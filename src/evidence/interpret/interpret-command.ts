@@ -47,7 +47,7 @@ export function interpretCommand(
   const stages = parseStages(raw.command);
   const output = asDisplayed(raw.output);
   const judgement = decideOutcome({ ...raw, stages, output, uncertain }, settings.testCommands);
-  const tested = findTestStages(stages, output, settings.testCommands);
+  const tested = findTestStages({ stages, output, exitCode: raw.exitCode }, settings.testCommands);
   const { unplaced, ...place } = locateRun(
     chooseMainStages(stages, tested),
     tested.length > 0,

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import { isInside, toRelativeName, realPath } from '../../workspace/paths.ts';
 import type { RunLocation } from '../run.ts';
@@ -14,7 +15,7 @@ const mayTakeValue = (word: string): boolean => /^-[^=]*$/.test(word) && !PLAIN_
 /** The real folder that a stage starts in, or nothing where that cannot be told on this machine. */
 export function resolveFolder(stage: Stage | undefined, cwd: string): string | undefined {
   const moves = stage ? listMoves(stage) : [];
-  const typed = moves.reduce(moveTo, stage?.folder ?? '.');
+  const typed = moves.reduce(moveTo, stage?.folder ?? '.').replace(/^~(?=$|\/)/, homedir);
   if (!isAbsolute(cwd) || /\$|%\w+%/.test(typed) || (/^[a-z]:/i.test(typed) && !isAbsolute(typed)))
     return undefined;
   return realPath(resolve(cwd, typed));

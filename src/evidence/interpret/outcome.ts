@@ -1,4 +1,4 @@
-import { anotherMayHaveFailed, exitIsHidden } from '../shell/exit-code.ts';
+import { mayAnotherHaveFailed, isExitHidden } from '../shell/exit-code.ts';
 import { isInert, isTaskRunner, findNamedStages, printsData, runsTests } from '../shell/kinds.ts';
 import { scriptHidesExit, parseEchoedScripts, findTestStages } from '../shell/scripts.ts';
 import type { Stage } from '../shell/stages.ts';
@@ -7,6 +7,7 @@ import { choosesByName, readRunnerOutput, findRunner, type RunnerOutput } from '
 import { asRunnersPrint } from '../runners/terminal-output.ts';
 import { BROKEN, MORE_MAY_BE_WRONG } from '../runners/failure-patterns.ts';
 import type { TestResult, Run } from '../run.ts';
+import { findVeto } from './veto.ts';
 
 /** A command as it was seen, with its output as displayed. */
 export type CommandResult = Pick<Run, 'status' | 'exitCode' | 'output'> & {
@@ -62,7 +63,7 @@ export function decideOutcome(command: CommandResult, testCommands: string[]): T
 
 function collectFacts(command: CommandResult, testCommands: string[]): RunFacts | undefined {
   const { stages } = command;
-  const tested = findTestStages(stages, command.output, testCommands);
+  const tested = findTestStages(command, testCommands);
   if (tested.length === 0) return undefined;
   const output = asRunnersPrint(command.output);
   const reading = readRunnerOutput(
@@ -71,10 +72,10 @@ function collectFacts(command: CommandResult, testCommands: string[]): RunFacts 
   );
   const byExitAlone = findNamedStages(stages, testCommands).length === tested.length;
   const scripts = !byExitAlone && tested.some(isTaskRunner) ? parseEchoedScripts(output) : [];
-  const hidden =
-    tested.some((stage) => exitIsHidden(stages, stage)) ||
-    scripts.some((script) => scriptHidesExit(script, reading.summaries));
   const silent = reading.total === null && reading.failures.length === 0;
+  const hidden =
+    tested.some((stage) => isExitHidden(stages, stage, tested.length === 1 && !silent)) ||
+    scripts.some((script) => scriptHidesExit(script, reading.summaries));
   return { ...command, ...reading, output, tested, scripts, byExitAlone, hidden, silent };
 }
 
@@ -106,12 +107,14 @@ function decide(facts: RunFacts): Decision {
   if (hidden) return unknown('a pipe, `;` or `||` hides its exit code');
   if (exitCode !== 0) {
     const innocent =
-      facts.failures.length === 0 && anotherMayHaveFailed(facts.stages, facts.tested, facts.silent);
+      facts.failures.length === 0 && mayAnotherHaveFailed(facts.stages, facts.tested, facts.silent);
     return innocent ? unknown('another part of the command may be what failed') : { outcome: 'failed' };
   }
   if (!total) return unknown(explainSilence(facts));
   if (total.passed === 0) return unknown('every test was skipped');
   if (lacksCounts(facts)) return unknown('with these options, only `-v` shows whether a test ran');
+  const veto = findVeto({ output: facts.output, tests: total, outcome: 'passed' }, 'test');
+  if (veto) return unknown(veto.text);
   if (mayBeForged(facts)) return unknown('another part of the command may have printed the summary');
   return { outcome: 'passed' };
 }

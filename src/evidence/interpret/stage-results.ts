@@ -2,7 +2,7 @@
 import type { Run } from '../run.ts';
 import { BUILD_ERROR } from '../runners/failure-patterns.ts';
 import { couldNotStart } from '../runners/mistyped.ts';
-import { exitIsHidden } from '../shell/exit-code.ts';
+import { isExitHidden } from '../shell/exit-code.ts';
 import type { WorkKind } from '../shell/kinds.ts';
 import { toNormalForm } from '../shell/normal-form.ts';
 import type { Stage } from '../shell/stages.ts';
@@ -16,11 +16,18 @@ type Kinds = Map<Stage, WorkKind | undefined>;
 /** npm and pnpm print `> name@1.0.0 build` as they start a script. */
 const SCRIPT_START = /^> (?:\S+@\S* )?([\w:.-]+)(?: \S.*)?\n> /gm;
 
+const findScript = (stage: Stage): string | undefined => /^npm run (\S+)/.exec(toNormalForm(stage))?.[1];
+
 export function decideStageResults(run: Run, stages: Stage[], kinds: Kinds): Map<Stage, StageResult> {
   const main = [...kinds.keys()];
   if (run.status !== 'finished') return new Map(main.map((stage) => [stage, 'unknown']));
-  const visible = main.filter((stage) => !exitIsHidden(stages, stage));
-  const suspects = run.exitCode ? findSuspects(run, visible, kinds) : [];
+  const echoed = [...run.output.matchAll(SCRIPT_START)].map(([, script = '']) => script);
+  const tested = main.filter((stage) => kinds.get(stage) === 'test');
+  const hasRun = (stage: Stage): boolean =>
+    echoed.includes(findScript(stage) ?? '') ||
+    (run.tests !== null && tested.length === 1 && tested[0] === stage);
+  const visible = main.filter((stage) => !isExitHidden(stages, stage, hasRun(stage)));
+  const suspects = run.exitCode ? findSuspects(run, visible, kinds, echoed) : [];
 
   const decide = (stage: Stage): StageResult => {
     const isTest = kinds.get(stage) === 'test';
@@ -40,9 +47,8 @@ export function decideStageResults(run: Run, stages: Stage[], kinds: Kinds): Map
 }
 
 /** The stages that a bad exit code may be from. If the output shows that one started, those before it succeeded. */
-function findSuspects({ output, tests, outcome }: Run, visible: Stage[], kinds: Kinds): Stage[] {
-  const echoed = [...output.matchAll(SCRIPT_START)].map(([, script]) => script);
-  const scripts = visible.map((stage) => /^npm run (\S+)/.exec(toNormalForm(stage))?.[1]);
+function findSuspects({ tests, outcome }: Run, visible: Stage[], kinds: Kinds, echoed: string[]): Stage[] {
+  const scripts = visible.map(findScript);
   // With two test commands, or a script that one script calls, the output does not tell which has started.
   const firstTest = tests ? visible.findIndex((stage) => kinds.get(stage) === 'test') : -1;
   const lastScript = scripts.findLastIndex((script) => script !== undefined && script === echoed.at(-1));

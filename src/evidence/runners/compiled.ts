@@ -83,14 +83,21 @@ const gradle: Runner = {
 const dotnet: Runner = {
   command: /^dotnet test\b/,
   inParts: true,
-  tallies: each(
-    /^(?:Passed|Failed|Skipped)! +- .*|^Test summary: .*|^(?:Test run summary: .*|Total tests: \d+)(?:\s+[A-Za-z]+: \d+)+/gm,
-    (summary) => ({
-      passed: labelled(summary, 'Passed|succeeded'),
-      failed: labelled(summary, '[Ff]ailed|error') || Number(/Failed!/.test(summary)),
-      skipped: labelled(summary, '[Ss]kipped'),
-    }),
-  ),
+  tallies: (output) => [
+    // VSTest translates its labels, but in every language the counts are of failed, passed and skipped tests.
+    ...each(/^[^\n!！]{1,30}[!！] +- (?:[^\d\n]+\d+[,，、]){4}.* - .*\.dll\b/gm, (summary) => {
+      const [failed = 0, passed = 0, skipped = 0] = (summary.match(/\d+/g) ?? []).map(Number);
+      return { passed, failed: failed || Number(summary.startsWith('Failed!')), skipped };
+    })(output),
+    ...each(
+      /^Test summary: .*|^(?:Test run summary: .*|Total tests: \d+)(?:\s+[A-Za-z]+: \d+)+/gm,
+      (summary) => ({
+        passed: labelled(summary, 'Passed|succeeded'),
+        failed: labelled(summary, '[Ff]ailed|error') || Number(/Failed!/.test(summary)),
+        skipped: labelled(summary, '[Ss]kipped'),
+      }),
+    )(output),
+  ],
   failure: /^ {2}Failed (.+) \[.*s\]$|^failed (.+) \(\d.*s\)$|: error TESTERROR: (.+?) \([^(]*s\): /gm,
   none: /^No test (is available|matches)/m,
 };

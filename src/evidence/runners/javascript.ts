@@ -1,4 +1,4 @@
-import { counted, each, labelled, linesLike, type Runner, type Tally } from './runner.ts';
+import { counted, each, labelled, linesLike, outOf, type Runner, type Tally } from './runner.ts';
 
 const TEST_FILE = String.raw`(?:(?:[A-Za-z]:)?[/\\].*|\S*(?:test|spec)\S*)\.[cm]?[jt]s`;
 
@@ -54,7 +54,7 @@ const jest: Runner = {
 };
 
 const mocha: Runner = {
-  command: /^_?mocha( |$)/,
+  command: /^(_?mocha|cypress run)( |$)/,
   byName: / (-f|--fgrep)[ =]/,
   tallies: each(/^ *\d+ passing \(\d+\w+\)(?:\n *\d+ (?:pending|failing)$)*/gm, (summary) => ({
     passed: counted(summary, 'passing'),
@@ -120,4 +120,30 @@ const deno: Runner = {
   none: /^error: No test modules found/m,
 };
 
-export const javascriptRunners = [node, vitest, jest, mocha, ava, playwright, bun, deno];
+const karma: Runner = {
+  command: /^(karma start|ng test)( |$)/,
+  delegates: true,
+  byName: / --include\b/,
+  // It prints a line for each test, and only the last has the final counts.
+  tallies: (output) =>
+    each(/^.*\): Executed \d+ of \d+.*/gm, (summary) => ({
+      ...outOf(
+        labelled(summary, 'Executed'),
+        counted(summary, 'FAILED') || Number(/ ERROR| DISCONNECTED/.test(summary)),
+        0,
+      ),
+      skipped: labelled(summary, 'skipped'),
+    }))(output).slice(-1),
+  failure: /^\S.*?\) (?!Executed)(.+) FAILED$/gm,
+};
+
+const jasmine: Runner = {
+  command: /^jasmine( |$)/,
+  tallies: each(/^\d+ specs?, \d+ failures?.*/gm, (summary) =>
+    outOf(counted(summary, 'specs?'), counted(summary, 'failures?'), counted(summary, 'pending')),
+  ),
+  failure: /^\d+\) (.+)\n {2}Message:/gm,
+  none: /^No specs found/m,
+};
+
+export const javascriptRunners = [karma, jasmine, node, vitest, jest, mocha, ava, playwright, bun, deno];

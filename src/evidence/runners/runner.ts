@@ -2,8 +2,10 @@
 export type Tally = { passed: number | null; failed: number; skipped: number | null };
 
 export type Runner = {
-  /** Matches a stage that calls it directly. */
-  command: RegExp;
+  /** Matches a stage that calls it directly. Absent where the tests are programs of the project's own. */
+  command?: RegExp;
+  /** It may hand the tests to another runner. */
+  delegates?: true;
   /** Matches the arguments that choose tests by name, beyond those that most runners share. */
   byName?: RegExp;
   /** It prints a summary for each package or binary, and none for the whole. */

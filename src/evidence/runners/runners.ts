@@ -1,31 +1,32 @@
 import type { TestCounts } from '../run.ts';
 import { compiledRunners } from './compiled.ts';
 import { javascriptRunners } from './javascript.ts';
+import { otherRunners } from './other-languages.ts';
 import type { Runner, Tally } from './runner.ts';
 import { scriptingRunners, tap } from './scripting.ts';
 import { anyOf } from './failure-patterns.ts';
 
-const runners = [...javascriptRunners, ...scriptingRunners, ...compiledRunners];
+const runners = [...javascriptRunners, ...scriptingRunners, ...compiledRunners, ...otherRunners];
 
 const BY_NAME = anyOf(
-  / (-k|-g|-run|--grep|--grep-invert|--tests|--filter)( |=|$)/,
+  / (-k|-g|-run|--grep|--grep-invert|--fgrep|--tests|--filter|--gtest_filter)( |=|$)/,
   / (--testNamePattern|--test-name-pattern|--test-skip-pattern|--test-only|--onlyFailures|--last-failed)( |=|$)/,
   // `a.py::test_b`, but not `-W error::UserWarning`.
-  /\w(?<!error|ignore|default|always)::\w/,
+  /\w(?<!error|ignore|default|always|devtools|testthat)::\w/,
   // `a_spec.rb:12`
   /\.\w+:\d+( |$)/,
   // `app.tests.Cart.test_total`
   / (\w+\.)*[A-Z]\w*\.test\w*( |$)/,
 );
 /** What a script or task may be handing on to its runner, as in `make test ARGS="-k total"`. */
-const BY_NAME_PASSED_ON = / (-t[ =]|(TESTS?|TESTOPTS|RUN|K)=|\w+=(\S*_)?(-[kt]|-run|--grep)[_=])/;
+const BY_NAME_PASSED_ON = / (-[tf][ =]|(TESTS?|TESTOPTS|RUN|K)=|\w+=(\S*_)?(-[kt]|-run|--grep)[_=])/;
 /** To these programs, such options choose packages or tasks. */
 const LAUNCHERS_OWN =
-  /(?<=^(?:pnpm|turbo|bun) (?:(?!-- ).)*)--filter|(?<=^(?:nx|g?make) (?:(?!-- ).)*)-[tk]\b/g;
+  /(?<=^(?:pnpm|turbo|bun) (?:(?!-- ).)*)--filter|(?<=^(?:nx|g?make) (?:(?!-- ).)*)-[tkf]\b/g;
 
 /** The runner that a stage calls directly. */
 export const findRunner = (text: string): Runner | undefined =>
-  [...runners, tap].find(({ command }) => command.test(text));
+  [...runners, tap].find(({ command }) => command?.test(text));
 
 /** Whether a stage chooses tests by name. */
 export function choosesByName(text: string): boolean {
@@ -51,7 +52,10 @@ export function readRunnerOutput(output: string, called: (Runner | undefined)[])
     list
       .map((runner) => ({ runner, tallies: readTallies(runner, output) }))
       .filter(({ tallies }) => tallies.length > 0);
-  const own = summarised(candidates);
+  const direct = summarised(candidates);
+  // A front end such as `ng test` or `artisan test` prints the summary of whichever runner it is set to use.
+  const own =
+    direct.length === 0 && called.some((runner) => runner?.delegates) ? summarised(runners) : direct;
   const found = own.length > 0 ? own : summarised([tap]);
   const namers = found.length > 0 ? found.map(({ runner }) => runner) : [...candidates, tap];
   // Tests can print anything, but one direct call ends with its own summary.

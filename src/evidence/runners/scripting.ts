@@ -15,8 +15,9 @@ const pytest: Runner = {
 };
 
 const unittest: Runner = {
-  command: /^unittest( |$)/,
-  byName: / [\w.]+\.[A-Z]\w*(\.\w+)?( |$)/,
+  command: /^(unittest|((python[\d.]*|py) (\S*[/\\])?)?manage\.py test|django(-admin)? test)( |$)/,
+  delegates: true,
+  byName: / [\w.]+\.[A-Z]\w*(\.\w+)?( |$)| --(exclude-)?tag\b/,
   tallies: each(/^Ran \d+ tests? in [\d.]+s\n+(?:OK|FAILED|NO TESTS RAN).*/gm, (summary) => {
     const expected = labelled(summary, 'expected failures');
     const failed = labelled(summary, 'failures|errors|unexpected successes') - expected;
@@ -81,7 +82,7 @@ const prove: Runner = {
 const bats: Runner = {
   command: /^bats( |$)/,
   byName: / (-f|--filter-\w+)[ =]/,
-  tallies: each(/^\d+ tests?, \d+ failures?.*/gm, (summary) =>
+  tallies: each(/(?<!^Finished in .*\n+)^\d+ tests?, \d+ failures?.*/gm, (summary) =>
     outOf(counted(summary, 'tests?'), counted(summary, 'failures?'), counted(summary, 'skipped|not run')),
   ),
   failure: /^ ✗ (.+)$/gm,

@@ -2,34 +2,46 @@
 import { isInert } from './kinds.ts';
 import type { Stage } from './stages.ts';
 
-/** Whether the line can exit with 0 although this stage failed, or never ran. */
-export function exitIsHidden(stages: Stage[], stage: Stage): boolean {
+const EXITS_WITH_FAILURE = /^exit( \/b)?( [1-9]\d*| \$\?| \$LASTEXITCODE| %ERRORLEVEL%)?$/i;
+/** PowerShell's own commands leave `$LASTEXITCODE` as the last program set it. */
+const CMDLET = /^([A-Z][a-z]+-[A-Z]\w+|select|tee|echo|cd|popd)( |$)/;
+
+/** Whether the line can exit with 0 although this stage failed, or never ran. `hasRun` says that the output shows it did. */
+export function isExitHidden(stages: Stage[], stage: Stage, hasRun = false): boolean {
   const at = stages.indexOf(stage);
   const earlier = stages.slice(0, at);
+  const exitsFirst = earlier.some(({ text, before }) => /^exit( 0)?$/.test(text) && before !== '||');
+  const maySkip = stage.guard === 'conditional' && !hasRun;
+  if (stage.guard === 'ignored' || stage.before === '||' || exitsFirst || maySkip) return true;
+  if (earlier.some(({ text }) => /^trap .*exit/.test(text))) return true;
+
   const isSet = (option: RegExp): boolean =>
     earlier.some(({ text }) => option.test(text)) && !stages.some(({ text }) => text.startsWith('set +'));
-  const listStart = earlier.findLastIndex(({ after }) => after === ';' || after === '&');
-  const exitsFirst = earlier.some(({ text, before }) => /^exit( 0)?$/.test(text) && before !== '||');
-  if (stage.negated || exitsFirst || earlier.slice(listStart + 1).some(({ after }) => after === '||'))
-    return true;
+  const rest = stages.slice(at);
+  const firstProgram = rest.slice(1).find(({ text }) => !CMDLET.test(text));
+  if (firstProgram && isFinalExit(firstProgram) && /LASTEXITCODE/i.test(firstProgram.text)) return false;
 
   // Groups are not tracked, so every operator from here on must pass a failure along.
-  const rest = stages.slice(at);
-  return rest.some(({ after }, offset) => {
-    const next = rest[offset + 1]?.text ?? '';
-    if (after === '|') return !isSet(/^set .*pipefail/);
-    if (after === '||') return !/^exit( [1-9]\d*| \$\?)?$/.test(next);
-    if (after !== ';') return after === '&';
+  for (const [offset, { after }] of rest.entries()) {
+    const next = rest[offset + 1];
+    if (after === '&' || (after === '|' && !isSet(/^set .*pipefail/))) return true;
+    if (after !== '||' && after !== ';') continue;
+    const passesOn = after === '||' ? EXITS_WITH_FAILURE.test(next?.text ?? '') : next?.text === 'exit $?';
+    if (passesOn && next && !next.nested) return false;
     const stopsShell = isSet(/^set -[a-z]*e/) && !rest.slice(0, offset).some((part) => part.after === '&&');
-    return next !== 'exit $?' && !stopsShell;
-  });
+    if (!passesOn && (after === '||' || !stopsShell)) return true;
+  }
+  return false;
 }
 
+const isFinalExit = ({ text, nested, guard, after }: Stage): boolean =>
+  EXITS_WITH_FAILURE.test(text) && guard === undefined && (!nested || after === '');
+
 /** With no result at all, the stages before the tests are suspects; after a green one, those that follow. */
-export function anotherMayHaveFailed(stages: Stage[], tested: Stage[], silent: boolean): boolean {
+export function mayAnotherHaveFailed(stages: Stage[], tested: Stage[], silent: boolean): boolean {
   const first = stages.findIndex((stage) => tested.includes(stage));
   const suspects = silent
-    ? stages.slice(0, first).filter(({ after }) => after === '&&')
+    ? stages.slice(0, first).filter((stage) => !isExitHidden(stages, stage))
     : stages.slice(first);
   return suspects.some((stage) => !tested.includes(stage) && !isInert(stage));
 }

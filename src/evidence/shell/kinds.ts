@@ -15,9 +15,13 @@ const CHORE_TASK =
 const TEST_SCRIPT = [
   /^(tox|nox)\b/,
   /^g?make( -\S+)* check\b/,
-  /^(python[\d.]*|php) (manage\.py|setup\.py|artisan) test\b/,
-  /^((ba|z)?sh (-[a-z]+ )*|python[\d.]* |node |tsx |perl |ruby )?(\S*[/_.-])?(run[_-]?)?(tests?|spec)([/_.-]\S*)?\.(sh|ps1|py|[cm]?[jt]s|rb|pl)( |$)/,
+  /^((python[\d.]*|py) )?(\S*[/\\])?setup\.py test\b/,
+  /^(lein|dub|nimble|forge|hardhat|meson|gleam|pio|platformio|crystal|zig|melos|expo|vue-cli-service|craco|detox) (test|spec)\b/,
+  /^(nose2|nosetests|behave|robot|cucumber(-js)?|phpspec|codecept|behat|busted|elm-test|uvu|wdio|testcafe|gotestsum|ginkgo|vstest\.console)( |$)/,
+  /^((ba|z)?sh (-[a-z]+ )*|python[\d.]* |py |node |tsx |perl |ruby |php |(pwsh|powershell) (\S+ )*?)?(\S*[/\\_.-])?(run[_-]?)?(tests?|spec)([/\\_.-]\S*)?\.(sh|ps1|bat|cmd|php|py|[cm]?[jt]s|rb|pl)( |$)/,
   /^(\.|(\.\/)?(bin|scripts?))\/(run[_-]?)?tests?( |$)/,
+  // A compiled test program, such as `build/fare_tests`.
+  /^\S*[/\\](\w+[_-]|unit|run_?)tests?(\.exe)?( |$)|^\S*[/\\]test_\w+(\.exe)?( |$)|^\S*\b\w*[Tt]ests\.exe( |$)/,
   /^perl .*\.t( |$)/,
 ];
 const RUNS_NOTHING = anyOf(
@@ -36,6 +40,8 @@ const BUILDS = anyOf(
   /^(g?make( -\S+| \d+| all)*$|cmake --build|(mvnw?|gradlew?) (.* )?\S*(compile|assemble|build|package|install|verify))/,
 );
 const ASKS_FOR_HELP = / (--help|-h|--version|--init)( |$)/;
+const STEERS_SHELL =
+  /^(cd|chdir|pushd|popd|sl|(set|push|pop)-location|export|unset|set|source|\.|activate(\.ps1)?|echo|printf|write-(host|output)|true|exit|tee|sleep|start-sleep|chcp|clear|cls|set-executionpolicy)( |$)/i;
 const READS_DATA =
   /^(cat|bat|type|tac|nl|less|more|head|tail|[ef]?grep|rg|ag|ack|sed|awk|cut|sort|uniq|jq|yq|diff|strings|xxd|od|hexdump|base64|find|xargs|curl|wget|get-content|gc|select-string|findstr)$/i;
 const TELLS_SECRETS =
@@ -106,5 +112,4 @@ export function findNamedStages(stages: Stage[], testCommands: string[]): Stage[
 
 /** Whether a stage only steers the shell, or prints or filters text. */
 export const isInert = (stage: Stage): boolean =>
-  /^(cd|pushd|popd|export|set|source|\.|echo|printf|true|done|exit|tee|sleep)( |$)/.test(stage.text) ||
-  stage.before === '|';
+  STEERS_SHELL.test(stage.text) || (stage.before === '|' && !runsTests(stage));

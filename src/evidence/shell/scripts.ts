@@ -1,6 +1,8 @@
 // Package scripts, as far as their runner shows them.
-import { exitIsHidden } from './exit-code.ts';
-import { isTaskRunner, findNamedStages, runsTests } from './kinds.ts';
+import { readRunnerOutput } from '../runners/runners.ts';
+import { asRunnersPrint } from '../runners/terminal-output.ts';
+import { isExitHidden } from './exit-code.ts';
+import { findNamedStages, isInert, isTaskRunner, printsData, runsTests } from './kinds.ts';
 import { parseStages, type Stage } from './stages.ts';
 
 const NPM_ECHO = /^> (?:\S+@\S* )?[\w:.-]+(?: \S.*)?\n> (.+)/gm;
@@ -13,18 +15,32 @@ export function parseEchoedScripts(output: string): Stage[][] {
   );
 }
 
-/** The stages that run tests: by their own words, by the user's setting, or by the script that they echo. */
-export function findTestStages(stages: Stage[], output: string, testCommands: string[]): Stage[] {
+/** These print the logs of tests that ran elsewhere. */
+const SHOWS_LOGS = /^(gh|glab|git|ssh|kubectl|journalctl)( |$)| logs( |$)/;
+
+/**
+ * The stages that run tests: by their own words, by the user's setting, by the script that they echo, or because
+ * the line failed with a runner's report of failed tests.
+ */
+export function findTestStages(
+  { stages, output, exitCode }: { stages: Stage[]; output: string; exitCode: number | null },
+  testCommands: string[],
+): Stage[] {
   const named = findNamedStages(stages, testCommands);
   const known = stages.filter((stage) => named.includes(stage) || runsTests(stage));
   if (known.length > 0) return known;
   const launchers = stages.filter(isTaskRunner);
-  return launchers.length > 0 && parseEchoedScripts(output).flat().some(runsTests) ? launchers : [];
+  if (launchers.length > 0 && parseEchoedScripts(output).flat().some(runsTests)) return launchers;
+  const main = stages.filter((stage) => !isInert(stage));
+  if (!exitCode || main.some((stage) => printsData(stage) || SHOWS_LOGS.test(stage.text))) return [];
+  if (!readRunnerOutput(asRunnersPrint(output), [undefined]).total?.failed) return [];
+  return launchers.length > 0 ? launchers : main.slice(-1);
 }
 
 /** The agent cannot just retype a script, so `jest; mocha` is trusted where each printed its summary. */
 export function scriptHidesExit(script: Stage[], summaries: number): boolean {
   const tested = script.filter(runsTests);
-  const onlySequenced = script.every(({ after }) => !after.startsWith('|')) && summaries >= tested.length;
-  return !onlySequenced && tested.some((stage) => exitIsHidden(script, stage));
+  const onlySequenced =
+    script.every(({ after }) => !after.startsWith('|')) && tested.length > 1 && summaries >= tested.length;
+  return !onlySequenced && tested.some((stage) => isExitHidden(script, stage));
 }

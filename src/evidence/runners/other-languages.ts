@@ -1,0 +1,137 @@
+import { counted, each, labelled, linesLike, outOf, type Runner } from './runner.ts';
+
+const dart: Runner = {
+  command: /^(flutter|dart)( run)? test\b/,
+  byName: / (-[nNtx]|--(plain-)?name|--(exclude-)?tags)[ =]/,
+  tallies: each(
+    /^\d+:\d\d \+\d+(?: ~\d+)?(?: -\d+)?: (?:All (?:other )?tests (?:passed!|skipped\.)|Some tests failed\.)/gm,
+    (summary) => {
+      const after = (sign: string): number => Number(summary.split(` ${sign}`)[1]?.match(/^\d+/)?.[0] ?? 0);
+      return { passed: after('+'), failed: after('-'), skipped: after('~') };
+    },
+  ),
+  failure: /^\d+:\d\d \+\d+.*? -\d+: (.+) \[E\]$/gm,
+  none: /^No tests (?:ran|were found)\./m,
+};
+
+/** A package can have tests of both XCTest and Swift Testing, and each prints a summary even for none. */
+const swift: Runner = {
+  command: /^(swift test|xcodebuild (.* )?test)( |$)/,
+  byName: / (--skip |-(only|skip)-testing)/,
+  inParts: true,
+  tallies: (output) => [
+    ...each(
+      /^Test Suite '(?:All|Selected) tests' (?:passed|failed).*\n\s*Executed \d+ tests?.*/gm,
+      (summary) =>
+        outOf(
+          labelled(summary, 'Executed'),
+          counted(summary, 'failures?'),
+          counted(summary, 'tests? skipped'),
+        ),
+    )(output),
+    ...each(/^\S+ +Test run with \d+ tests? .*(?:passed|failed) after .*/gm, (summary, body) =>
+      outOf(
+        labelled(summary, 'with'),
+        counted(summary, 'issues?') * Number(/ failed /.test(summary)),
+        linesLike(body, /^\S+ +Test .* skipped/gm),
+      ),
+    )(output),
+  ],
+  failure: /^Test Case '(.+)' failed \(|^\S+ +Test (?!run with)(.+) failed after /gm,
+};
+
+const mix: Runner = {
+  command: /^mix test\b/,
+  byName: / --(only|exclude|failed|stale)\b/,
+  inParts: true,
+  tallies: each(/^Finished in .*\n+(?:\d+ (?:doctests?|propert\w+|tests?), )+\d+ failures?.*/gm, (summary) =>
+    outOf(
+      counted(summary, 'doctests?|propert\\w+|tests?'),
+      counted(summary, 'failures?|invalid'),
+      counted(summary, 'skipped|excluded'),
+    ),
+  ),
+  failure: /^ +\d+\) ((?:doc)?test .+ \([\w.]+\))$/gm,
+  none: /^There are no tests to run/m,
+};
+
+/** It counts targets. A target that it did not execute has a cached result. */
+const bazel: Runner = {
+  command: /^bazel(isk)? test\b/,
+  byName: / --test_(filter|tag_filters)/,
+  tallies: each(/^Executed \d+ out of \d+ tests?: .*/gm, (summary) => ({
+    passed: counted(summary, 'tests? pass(?:es)?'),
+    failed: counted(summary, 'fails?'),
+    skipped: counted(summary, '(?:was|were) skipped'),
+  })),
+  failure: /^(\/\/\S+) +(?:FAILED|TIMEOUT)\b/gm,
+};
+
+const testthat: Runner = {
+  command: /^R(script)? .*(devtools::test|testthat::test_\w+)\(/,
+  byName: /filter_?=|test_file\(/,
+  tallies: (output) =>
+    each(/^\[ FAIL \d+ \| WARN \d+ \| SKIP \d+ \| PASS \d+ \]/gm, (summary) => ({
+      passed: labelled(summary, 'PASS'),
+      failed: labelled(summary, 'FAIL'),
+      skipped: labelled(summary, 'SKIP'),
+    }))(output).slice(-1),
+  failure: /^(?:── )?(?:Failure|Error) \('?\S+\.R:[\d:]+'?\): (.+?)[ ─]*$/gm,
+};
+
+const pest: Runner = {
+  command: /^(pest|(php )?artisan test)( |$)/,
+  delegates: true,
+  byName: / --((exclude-)?group|dirty|testsuite)\b/,
+  tallies: each(/^ {2}Tests: +\d+ [a-z]+(?:, \d+ [a-z]+)*(?: \(\d+ assertions?\))?$/gm, (summary) => ({
+    passed: counted(summary, 'passed|deprecated|warnings?|risky'),
+    failed: counted(summary, 'failed'),
+    skipped: counted(summary, 'skipped|todos?|incomplete'),
+  })),
+  failure: /^ +FAILED +(\S+ > .+?)(?: {2,}\S*)?$/gm,
+};
+
+const googletest: Runner = {
+  inParts: true,
+  tallies: each(/^\[ {2}PASSED {2}\] \d+ tests?\.(?:\n\[ {2}(?:SKIPPED|FAILED ) \] .*)*/gm, (summary) => ({
+    passed: labelled(summary, 'PASSED {2}\\]'),
+    failed: labelled(summary, 'FAILED {2}\\]'),
+    skipped: labelled(summary, 'SKIPPED \\]'),
+  })),
+  failure: /^\[ {2}FAILED {2}\] (\S+\.\S+) \(\d+ ms\)$/gm,
+};
+
+const unity: Runner = {
+  command: /^ceedling test/,
+  inParts: true,
+  tallies: each(/^\d+ Tests \d+ Failures \d+ Ignored/gm, (summary) =>
+    outOf(counted(summary, 'Tests'), counted(summary, 'Failures'), counted(summary, 'Ignored')),
+  ),
+  failure: /^\S+:\d+:(\w+):FAIL\b/gm,
+};
+
+const catch2: Runner = {
+  inParts: true,
+  tallies: each(
+    /^All tests passed \(.* test cases?\)|^(?:\[doctest\] )?test cases: +\d+ \|.*/gm,
+    (summary) => ({
+      passed: counted(summary, 'test cases?|passed'),
+      failed: counted(summary, 'failed(?! as expected)'),
+      skipped: counted(summary, 'skipped'),
+    }),
+  ),
+  failure: /^TEST CASE: +(.+)$/gm,
+};
+
+const pester: Runner = {
+  command: /^Invoke-Pester( |$)/i,
+  byName: / -(Tag|ExcludeTag|TestName|FullName)/i,
+  tallies: each(/^(?:Tests )?Passed: \d+,? Failed: \d+,? Skipped: \d+.*/gm, (summary) => ({
+    passed: labelled(summary, 'Passed'),
+    failed: labelled(summary, 'Failed'),
+    skipped: labelled(summary, 'Skipped|NotRun|Inconclusive|Pending'),
+  })),
+  failure: /^ *\[-\] (.+?) [\d.]+m?s\b/gm,
+};
+
+export const otherRunners = [dart, swift, mix, bazel, testthat, pest, googletest, unity, catch2, pester];
