@@ -41,7 +41,7 @@ export async function gitBytes(cwd: string, args: string[]): Promise<Buffer> {
   try {
     return (await promisify(execFile)('git', ...buildInvocation(cwd, args))).stdout;
   } catch (error) {
-    throw gitFailure(cwd, error);
+    throw toGitFailure(cwd, error);
   }
 }
 
@@ -80,7 +80,7 @@ export const readEmptyTreeId = async (folder: string): Promise<string> =>
 
 export const splitOnNul = (output: string): string[] => output.split('\0').slice(0, -1);
 
-function gitFailure(cwd: string, cause: unknown): Failure {
+function toGitFailure(cwd: string, cause: unknown): Failure {
   if (hasCode(cause, 'ENOENT')) {
     return new Failure('git-failed', 'git is not on the PATH.', { next: 'Install git.', cause });
   }

@@ -3,7 +3,7 @@ import { after } from 'node:test';
 import { Antigravity } from '../support/antigravity.js';
 import { newUser } from '../support/user.js';
 
-/** Text that no redactor would notice, so only the file policy can keep it at home. */
+/** Text that no redactor would notice, so only the file policy can keep it from being sent. */
 export const PRIVATE = 'the heron nests by the weir';
 
 let repositories = 0;

@@ -42,7 +42,7 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
   const now = buildPolicy(workspace, { committed: [...atBase, ...atHead], workTree: true });
   const before = buildPolicy(workspace, { committed: atBase, workTree: false });
   const origins = new Map(renames.map(({ from, to }) => [join(top, to), join(top, from)]));
-  const withholding = (file: FileDiff): Omission | undefined => {
+  const findWithholding = (file: FileDiff): Omission | undefined => {
     const path = join(folder, file.path);
     return decideWithholding(
       path,
@@ -56,7 +56,7 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
 
   checkCount([...tracked.map(({ path }) => path), ...untracked].filter(isWanted));
   const mayLeave = (path: string): boolean => !now.locate(join(folder, path)).refusal;
-  // A withheld stranger counts even when it is not asked for: a deleted file that is may have moved there.
+  // A deleted file may have moved to a withheld name, so withheld new files are kept even if not asked for.
   const newFiles = untracked.filter((path) => isWanted(path) || !mayLeave(path));
   const files = joinMoves(folder, tracked, readNewFiles(folder, newFiles, mayLeave), mayLeave);
 
@@ -64,13 +64,13 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
   const opaque: FileDiff[] = [];
   const isGenerated = makeGeneratedMatcher(ownRules, folder);
   const show = (file: FileDiff): Rendered =>
-    render(fromWorkspace(scope, file), (path) => isGenerated(join(workspace.folder, path)));
+    render(renameFromWorkspace(scope, file), (path) => isGenerated(join(workspace.folder, path)));
   for (const file of files) {
     const wanted = isWanted(file.path) || isWanted(file.oldPath);
     const entered = file.isSubmodule && (wanted || isInside(join(folder, file.path), only ?? folder));
     if (!wanted && !entered) continue;
-    const withheld = withholding(file);
-    if (withheld) rendered.push({ file: renderOmitted(fromWorkspace(scope, file), withheld), secrets: [] });
+    const withheld = findWithholding(file);
+    if (withheld) rendered.push({ file: renderOmitted(renameFromWorkspace(scope, file), withheld), secrets: [] });
     else if (file.opaque) opaque.push(file);
     else if (wanted && !isOnlyDirty(file)) rendered.push(show(file));
     if (entered && !withheld) {
@@ -102,7 +102,7 @@ function decideWithholding(
   };
 }
 
-function fromWorkspace({ workspace, folder }: DiffScope, file: FileDiff): FileDiff {
+function renameFromWorkspace({ workspace, folder }: DiffScope, file: FileDiff): FileDiff {
   const prefix = toRelativeName(workspace.folder, folder);
   return {
     ...file,

@@ -1,4 +1,4 @@
-// A plain `mv` looks to git like a deletion and a stranger.
+// Git sees a plain `mv` as a deleted file and an unrelated untracked one, so those renames are found here.
 import { decodeText } from '../content.ts';
 import { splitBody, extractVersion, type FileDiff, type Side } from './file-diff.ts';
 import { readNewFile } from './untracked.ts';
@@ -9,11 +9,11 @@ type Deleted = { file: FileDiff; text: string };
 const LEAST_SHARE = 0.5;
 const MOST_OWNERS = 8;
 
-const textOn = (side: Side, file: FileDiff): string => decodeText(extractVersion(side, splitBody(file)));
+const readText = (side: Side, file: FileDiff): string => decodeText(extractVersion(side, splitBody(file)));
 
 /**
- * Makes a rename of each stranger that has a deleted file's text. Where either end is withheld, most of the
- * text is enough, or the other end would give it away.
+ * Makes a rename of each untracked file that has a deleted file's text. If either file is withheld, most of the
+ * text is enough, because showing the other file would reveal the withheld content.
  */
 export function joinMoves(
   folder: string,
@@ -23,7 +23,7 @@ export function joinMoves(
 ): FileDiff[] {
   const gone = tracked.filter(({ status, body }) => status === 'deleted' && body !== '');
   if (gone.length === 0 || untracked.length === 0) return [...tracked, ...untracked];
-  const deleted = gone.map((file) => ({ file, text: textOn('old', file) }));
+  const deleted = gone.map((file) => ({ file, text: readText('old', file) }));
   const byText = new Map(deleted.map(({ file, text }) => [text, file]));
   const amongAll = makeSimilarityFinder(deleted);
   const amongWithheld = makeSimilarityFinder(deleted.filter(({ file }) => !mayLeave(file.path)));
@@ -31,7 +31,7 @@ export function joinMoves(
   const moved = new Set<FileDiff>();
   const arrived = untracked.map((file): FileDiff => {
     const isFree = mayLeave(file.path);
-    const text = textOn('new', isFree ? file : readNewFile(folder, file.path));
+    const text = readText('new', isFree ? file : readNewFile(folder, file.path));
     const source = byText.get(text) ?? (isFree ? amongWithheld : amongAll)(text);
     if (!source || source.path === file.path) return file;
     moved.add(source);

@@ -94,7 +94,7 @@ function findDiffFlaw({ status }: FileDiff, versions: Versions): Flaw | undefine
   return findFlaw(versions.new);
 }
 
-/** Interpreters run a script with a NUL in a comment, so one NUL must not make a file a harmless binary. */
+/** Interpreters run a script with a NUL in a comment, so one NUL must not let a file pass as a binary. */
 function passesForText(path: string, sample: Buffer): boolean {
   if (sample.toString('latin1', 0, 2) === '#!' || isSourceName(path)) return true;
   const controls = sample.filter((byte) => byte < 9 || (byte > 13 && byte < 32));

@@ -23,13 +23,13 @@ export type ChangedFile = {
 export type AddedSecret = { path: string; line: number; label: string };
 export type Rendered = { file: ChangedFile; secrets: AddedSecret[] };
 
-const namesOf = ({ path, oldPath }: FileDiff): Pick<ChangedFile, 'path' | 'oldPath'> =>
+const pickNames = ({ path, oldPath }: FileDiff): Pick<ChangedFile, 'path' | 'oldPath'> =>
   oldPath ? { path, oldPath } : { path };
 
 export function renderOmitted(diff: FileDiff, omission: Omission): ChangedFile {
   const { kind, reason } = omission.omitted;
   const line = `[DIFF ${kind === 'withheld' ? 'FILTERED' : 'OMITTED'}: ${printable(diff.path)} (${reason})]\n`;
-  return { ...namesOf(diff), patch: outbound(line), ...omission };
+  return { ...pickNames(diff), patch: outbound(line), ...omission };
 }
 
 /** A file that may leave, as the reviewer sees it, and the secrets that the change adds to it. */
@@ -44,7 +44,7 @@ export function render(diff: FileDiff, isGenerated: (path: string) => boolean): 
   if (omission) return { file: renderOmitted(diff, omission), secrets };
   const hunks = formatHunks(rows);
   return {
-    file: { ...namesOf(diff), patch: outbound(formatFileHeader(diff, versions, hunks !== '')) + hunks },
+    file: { ...pickNames(diff), patch: outbound(formatFileHeader(diff, versions, hunks !== '')) + hunks },
     secrets,
   };
 }

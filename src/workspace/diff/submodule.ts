@@ -4,12 +4,12 @@ import { askGit, resolveCommit, readEmptyTreeId } from '../git.ts';
 import type { FileDiff } from './file-diff.ts';
 import type { Comparison } from './tracked.ts';
 
-const pinned = ({ body }: FileDiff, sign: '-' | '+'): string | undefined =>
+const getPinnedCommit = ({ body }: FileDiff, sign: '-' | '+'): string | undefined =>
   new RegExp(`^[${sign}]Subproject commit ([\\da-f]+)`, 'm').exec(body)?.[1];
 
 /** A submodule that still points where it did, and so has only its files to show. */
 export const isOnlyDirty = (file: FileDiff): boolean =>
-  file.isSubmodule === true && file.body !== '' && pinned(file, '-') === pinned(file, '+');
+  file.isSubmodule === true && file.body !== '' && getPinnedCommit(file, '-') === getPinnedCommit(file, '+');
 
 /**
  * What to compare to see the work done in a submodule: all that is uncommitted, and the new commits that
@@ -22,7 +22,7 @@ export async function findSubmoduleComparison(
   const folder = join(parent.folder, file.path);
   if (parent.part === 'staged' || file.status === 'deleted' || !existsSync(join(folder, '.git')))
     return undefined;
-  const known = ['--remotes', pinned(file, '-') ?? []].flat();
+  const known = ['--remotes', getPinnedCommit(file, '-') ?? []].flat();
   const [head, unpublished] = await Promise.all([
     resolveCommit(folder, 'HEAD'),
     askGit(folder, [

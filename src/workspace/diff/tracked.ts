@@ -31,14 +31,14 @@ const PATHS_A_CALL = 100;
 const SMALL_BYTES = 64 * KIB;
 
 /** Git's plumbing, unlike `git diff`, reads none of the user's display settings and never writes the index. */
-function command({ base, part }: Comparison, options: string[]): string[] {
+function buildCommand({ base, part }: Comparison, options: string[]): string[] {
   if (part === 'unstaged') return ['diff-files', '--ours', ...options];
   return ['diff-index', ...(part === 'staged' ? ['--cached'] : []), ...options, base];
 }
 
 async function diff(comparison: Comparison, options: string[], paths: string[]): Promise<FileDiff[]> {
   const sparing = ['-c', `core.bigFileThreshold=${limits.fileBytes}`];
-  const args = [...sparing, ...command(comparison, [...WHOLE_FILES, ...options]), '--', ...paths];
+  const args = [...sparing, ...buildCommand(comparison, [...WHOLE_FILES, ...options]), '--', ...paths];
   return transcodeDiffs(parsePatch(await gitBytes(comparison.folder, args)));
 }
 
@@ -46,12 +46,12 @@ async function diff(comparison: Comparison, options: string[], paths: string[]):
 export async function readTrackedDiffs(comparison: Comparison): Promise<FileDiff[]> {
   const files = await diff(comparison, [], []);
   const unseen = files.filter(({ opaque, status }) => opaque && status === 'deleted');
-  const fetched = await asText(comparison, await keepSmallAtBase(comparison, unseen));
+  const fetched = await fetchAsText(comparison, await keepSmallAtBase(comparison, unseen));
   const byPath = new Map(fetched.map((file) => [file.path, file]));
   return files.map((file) => (file.opaque && byPath.get(file.path)) || file);
 }
 
-function* inBatches(files: FileDiff[]): Generator<string[]> {
+function* batchPaths(files: FileDiff[]): Generator<string[]> {
   for (let start = 0; start < files.length; start += PATHS_A_CALL) {
     yield files
       .slice(start, start + PATHS_A_CALL)
@@ -61,7 +61,7 @@ function* inBatches(files: FileDiff[]): Generator<string[]> {
 
 async function keepSmallAtBase({ folder, base }: Comparison, files: FileDiff[]): Promise<FileDiff[]> {
   const small = new Set<string>();
-  for (const paths of inBatches(files)) {
+  for (const paths of batchPaths(files)) {
     const listing = await git(folder, ['ls-tree', '-z', '--long', base, '--', ...paths]);
     for (const [, size, path = ''] of listing.matchAll(/ (\d+)\t([^\0]+)/g)) {
       if (Number(size) <= SMALL_BYTES) small.add(path);
@@ -70,9 +70,9 @@ async function keepSmallAtBase({ folder, base }: Comparison, files: FileDiff[]):
   return files.filter(({ path }) => small.has(path));
 }
 
-async function asText(comparison: Comparison, files: FileDiff[]): Promise<FileDiff[]> {
+async function fetchAsText(comparison: Comparison, files: FileDiff[]): Promise<FileDiff[]> {
   const texts: FileDiff[] = [];
-  for (const paths of inBatches(files)) {
+  for (const paths of batchPaths(files)) {
     const fetched = await diff(comparison, ['--text'], paths);
     texts.push(...fetched.filter(({ path }) => paths.includes(path)));
   }
@@ -81,22 +81,22 @@ async function asText(comparison: Comparison, files: FileDiff[]): Promise<FileDi
 
 /** Git calls a file binary on the word of `.gitattributes`. This decides by content, and fetches what is text. */
 export async function inspectOpaqueFiles(comparison: Comparison, opaque: FileDiff[]): Promise<FileDiff[]> {
-  const settled: FileDiff[] = [];
+  const inspected: FileDiff[] = [];
   const texts: FileDiff[] = [];
   for (const file of opaque) {
     const { flaw, bytes } = readContent(join(comparison.folder, file.path));
-    if (file.status === 'deleted' && !isSourceName(file.path)) settled.push({ ...file, flaw: 'binary' });
+    if (file.status === 'deleted' && !isSourceName(file.path)) inspected.push({ ...file, flaw: 'binary' });
     else if (flaw && flaw !== 'missing')
-      settled.push({ ...file, flaw, sample: Buffer.from(bytes.subarray(0, SAMPLE_BYTES)) });
+      inspected.push({ ...file, flaw, sample: Buffer.from(bytes.subarray(0, SAMPLE_BYTES)) });
     else texts.push(file);
   }
-  return [...settled, ...(await asText(comparison, texts))];
+  return [...inspected, ...(await fetchAsText(comparison, texts))];
 }
 
 /** Where files came from, across the whole repository and named from its top. A subfolder's diff cannot tell. */
 export async function listRepositoryRenames(comparison: Comparison): Promise<{ from: string; to: string }[]> {
   const options = ['-z', '--name-status', '--diff-filter=R', '--ignore-submodules', ...RENAMES];
-  const fields = splitOnNul(await git(comparison.folder, command(comparison, options)));
+  const fields = splitOnNul(await git(comparison.folder, buildCommand(comparison, options)));
   return fields.flatMap((_, at) =>
     at % 3 === 0 ? { from: fields[at + 1] ?? '', to: fields[at + 2] ?? '' } : [],
   );

@@ -19,7 +19,7 @@ export function readNewFiles(
 ): FileDiff[] {
   let bytes = 0;
   return paths.map((path) => {
-    const file = mayRead(path) ? readNewFile(folder, path) : unread(path);
+    const file = mayRead(path) ? readNewFile(folder, path) : makeUnreadFile(path);
     bytes += file.body.length;
     if (bytes <= limits.untrackedBytes) return file;
     const message = `The untracked files are over the limit of ${formatSize(limits.untrackedBytes)} at ${path}.`;
@@ -27,10 +27,10 @@ export function readNewFiles(
   });
 }
 
-const unread = (path: string): FileDiff => ({ path, status: 'added', modes: [], body: '' });
+const makeUnreadFile = (path: string): FileDiff => ({ path, status: 'added', modes: [], body: '' });
 
 export function readNewFile(folder: string, path: string): FileDiff {
-  const [location, file] = [join(folder, path), unread(path)];
+  const [location, file] = [join(folder, path), makeUnreadFile(path)];
   const stats = lstatSync(location, { throwIfNoEntry: false });
   if (stats?.isSymbolicLink()) {
     return {

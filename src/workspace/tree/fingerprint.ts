@@ -18,7 +18,10 @@ export function statIfPresent(path: string): Stats | undefined {
   }
 }
 
-/** `mv` keeps mtime, but nothing keeps ctime. An mtime far in the future would outlast every test run. */
+/**
+ * When a file last changed. `mv` preserves mtime, so ctime counts too. An mtime far in the future is ignored,
+ * because it would make every later test run look stale.
+ */
 export const changedAt = ({ mtimeMs, ctimeMs }: Stats): number =>
   mtimeMs > Date.now() + 60_000 ? ctimeMs : Math.max(mtimeMs, ctimeMs);
 
