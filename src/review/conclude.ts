@@ -1,22 +1,44 @@
 import { getRewriter } from '../consult/packet/pack.ts';
 import type { Job } from '../jobs/record.ts';
-import { recordFindings } from './findings/store.ts';
+import { toRelativeName } from '../workspace/paths.ts';
+import { findQuote } from './findings/live.ts';
+import { findRenumbered, readFindings, recordFindings } from './findings/store.ts';
 import { verifyFinding } from './findings/verify.ts';
-import { readPartReplies, readReview } from './record.ts';
-import { readAnswer } from './reply/answer.ts';
+import { readPartReplies, readReview, type Review } from './record.ts';
+import { readAnswer, type ReviewerAnswer } from './reply/answer.ts';
 
-/** Verifies the findings of all of a review's parts, and stores them together with the rulings on earlier ones. */
+type PartReply = ReviewerAnswer & Pick<Job, 'backend'>;
+
+/** Stores what a review's parts have said, once they have all ended. */
 export async function concludeReview(job: Job, finalReply: string): Promise<void> {
   const review = readReview(job.id);
-  const { workspace, change, carried } = review;
   const replies = readPartReplies(review, { ...job, text: finalReply }).map((part) => ({
-    asSent: getRewriter(part.backend),
-    ...readAnswer(part).findings,
+    backend: part.backend,
+    ...readAnswer(part),
   }));
-  const findings = replies.flatMap(({ reported, asSent }) =>
-    reported.map((finding) => verifyFinding(finding, workspace, change.patches, asSent)),
+  await storeFindings(job.id, review, replies);
+}
+
+/** Verifies the new findings, and stores them together with the rulings on earlier ones. */
+async function storeFindings(reviewId: string, review: Review, replies: PartReply[]): Promise<void> {
+  const { workspace, change } = review;
+  const { root } = workspace;
+  const findings = replies.flatMap(({ backend, findings: { reported } }) =>
+    reported.map((finding) => ({
+      ...verifyFinding(finding, workspace, change.patches, getRewriter(backend)),
+      raisedBy: [backend],
+    })),
   );
-  if (findings.length + carried.length === 0) return;
-  const rulings = replies.flatMap((reply) => reply.rulings);
-  await recordFindings(workspace.root, { jobId: job.id, branch: change.branch, carried, findings, rulings });
+  if (findings.length + review.carried.length === 0) return;
+
+  const known = readFindings(root);
+  const rulings = replies.flatMap((reply) => reply.findings.rulings);
+  const carried = review.carried.flatMap((shownId) => {
+    const finding =
+      (review.isFormat1 && findRenumbered(known, root, shownId)) || known.find(({ id }) => id === shownId);
+    const ruling = rulings.findLast(({ id }) => id === shownId)?.status;
+    return finding ? { id: finding.id, ruling, isQuoteGone: !findQuote(root, finding) } : [];
+  });
+  const folder = toRelativeName(root, workspace.folder);
+  await recordFindings(root, { ...change, folder, reviewId, carried, findings });
 }

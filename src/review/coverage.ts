@@ -1,33 +1,62 @@
+import { join } from 'node:path';
+import { hasCode } from '../core/failure.ts';
 import type { CoverageGap } from '../verdict/facts.ts';
-import type { ChangedFile } from '../workspace/diff/render.ts';
-import type { MarkedEdit } from '../workspace/marked-edits.ts';
+import { readChange, type ChangedFile } from '../workspace/change.ts';
+import { listMarkedEdits } from '../workspace/marked-edits.ts';
+import { isInside } from '../workspace/paths.ts';
+import type { Review } from './record.ts';
+import type { Subject } from './subject.ts';
 
-type Circumstances = {
-  /** Only a page of the diff was sent. */
-  paged: boolean;
-  /** The files that changed outside the reviewed folder. */
-  elsewhere: string[];
-  marked: MarkedEdit[];
-};
+const toPaths = (files: { path: string }[]): string[] => files.map(({ path }) => path);
 
-/** What a reviewer who is given these files has still not seen of the change. */
-export function findCoverageGaps(
-  files: ChangedFile[],
-  { paged, elsewhere, marked }: Circumstances,
-): CoverageGap[] {
-  const toPaths = (some: { path: string }[]): string[] => some.map(({ path }) => path);
+/** What a reviewer who is given the change has still not seen of it. `paged`: only a page of the diff is sent. */
+export async function assessCoverage(subject: Subject, paged: boolean): Promise<Review['coverage']> {
+  const [outside, marked] = await Promise.all([findGapsOutsideFolder(subject), findMarkedGaps(subject)]);
+  return {
+    gaps: [
+      ...(paged ? [{ kind: 'paged' } as const] : []),
+      ...outside,
+      ...marked,
+      ...findOmissionGaps(subject.work),
+    ],
+    namedOnly: toPaths(subject.work.filter(({ omitted }) => omitted)),
+  };
+}
+
+function findOmissionGaps(files: ChangedFile[]): CoverageGap[] {
   const hidden = toPaths(files.filter((file) => file.omitted && file.hiddenByChange));
   const unreadable = files.flatMap(({ path, omitted }) =>
     omitted?.kind === 'unreadable' ? { path, reason: omitted.reason } : [],
   );
   const gaps: CoverageGap[] = [];
-  if (paged) gaps.push({ kind: 'paged' });
-  if (elsewhere.length > 0) gaps.push({ kind: 'outside-folder', files: elsewhere });
   if (hidden.length > 0) gaps.push({ kind: 'hidden-by-change', files: hidden });
-  for (const mark of new Set(marked.map((edit) => edit.mark))) {
-    gaps.push({ kind: 'marked', mark, files: toPaths(marked.filter((edit) => edit.mark === mark)) });
-  }
   if (unreadable.length > 0) gaps.push({ kind: 'unreadable', files: unreadable });
   if (files.every((file) => file.omitted)) gaps.push({ kind: 'names-only', files: toPaths(files) });
   return gaps;
+}
+
+async function findMarkedGaps({ workspace: { root }, policy }: Subject): Promise<CoverageGap[]> {
+  const edits = (await listMarkedEdits(root)).filter(({ path }) => !policy.refusal(join(root, path)));
+  return [...new Set(edits.map(({ mark }) => mark))].map((mark) => ({
+    kind: 'marked',
+    mark,
+    files: toPaths(edits.filter((edit) => edit.mark === mark)),
+  }));
+}
+
+/** Choosing a subfolder as the workspace must not hide the rest of a change from the verdict. */
+async function findGapsOutsideFolder({ workspace, change, outputs }: Subject): Promise<CoverageGap[]> {
+  const { root, folder } = workspace;
+  if (folder === root) return [];
+  const whole = await readChange(
+    { root, folder: root },
+    { base: change.baseCommit, fromEmpty: change.baseCommit === undefined },
+  ).catch((error: unknown) => {
+    if (hasCode(error, 'not-a-repository', 'bad-base')) return { files: [] };
+    throw error;
+  });
+  const files = toPaths(whole.files).filter(
+    (path) => !isInside(folder, join(root, path)) && !outputs.has(path),
+  );
+  return files.length > 0 ? [{ kind: 'outside-folder', files }] : [];
 }

@@ -8,11 +8,12 @@ import { decide, type Judgement } from '../verdict/decide.ts';
 import type { Facts, Opinion, RunRuleFacts } from '../verdict/facts.ts';
 import { requireUsableRules } from '../workspace/rule-problems.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
-import { readFindingsOn, type Finding } from './findings/store.ts';
+import { listLiveFindings, toPublicFinding, type PublicFinding } from './findings/live.ts';
+import { readFindings } from './findings/store.ts';
 import { readPartReplies, readReview, type Review } from './record.ts';
 import { combineReplies, readAnswer, type ReviewerAnswer } from './reply/answer.ts';
 
-export type PublicFinding = Omit<Finding, 'branch' | 'raisedBy' | 'status'>;
+export type { PublicFinding } from './findings/live.ts';
 
 export type JudgedReview = Judgement & { base?: string; folder?: string; findings: PublicFinding[] };
 
@@ -37,7 +38,7 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
 
   const review = await tryReading(() => readReview(job.id));
   const answers = review && (await tryReading(() => readPartReplies(review, job).map(readAnswer)));
-  const findings = (review && (await tryReading(() => listOpenFindings(review)))) ?? [];
+  const findings = (review && (await tryReading(() => listOpenFindings(job.id, review)))) ?? [];
   const treeFacts = review && (await tryReading(() => readTreeFacts(job, review, cache)));
   if (review && treeFacts) await tryReading(() => requireUsableRules(review.workspace.root, loadSettings()));
   const judgement = decide({
@@ -81,17 +82,12 @@ function toOpinion({ markers, findings }: ReviewerAnswer): Opinion {
   return { markers, findingsReadable: findings.readable };
 }
 
-function listOpenFindings({ workspace, change }: Review): PublicFinding[] {
-  return readFindingsOn(workspace.root, change.branch)
-    .filter(({ status }) => status === 'open')
-    .map(({ id, severity, file, line, quote, problem, fix, verified }) => ({
-      id,
-      severity,
-      file,
-      line,
-      quote,
-      problem,
-      fix,
-      verified,
-    }));
+/** The live findings, and those that this very review left open, whatever has become of their code since. */
+async function listOpenFindings(reviewId: string, { workspace, change }: Review): Promise<PublicFinding[]> {
+  const live = new Map((await listLiveFindings(workspace.root, change.files)).map((one) => [one.id, one]));
+  return readFindings(workspace.root)
+    .flatMap(
+      (one) => live.get(one.id) ?? (one.status === 'open' && one.reviews.includes(reviewId) ? one : []),
+    )
+    .map(toPublicFinding);
 }

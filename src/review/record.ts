@@ -3,7 +3,7 @@
 import * as v from 'valibot';
 import { workspaceShape } from '../consult/input.ts';
 import { Failure } from '../core/failure.ts';
-import { defineStateFile, optionalString, stringList } from '../core/state-file.ts';
+import { defineStateFile, optionalBoolean, optionalString, stringList } from '../core/state-file.ts';
 import { jobInputPath } from '../jobs/input.ts';
 import { jobPath, readJob, type Job } from '../jobs/record.ts';
 import type { CoverageGap } from '../verdict/facts.ts';
@@ -27,7 +27,8 @@ const reviewShape = v.object({
   change: v.object({
     /** The base in words, for a reader. */
     base: v.string(),
-    branch: v.string(),
+    baseCommit: optionalString,
+    branch: optionalString,
     /** Relative to the workspace's root, with both names of a renamed file. */
     files: stringList,
     /** As they were sent. Their paths are relative to the workspace's folder. */
@@ -40,6 +41,8 @@ const reviewShape = v.object({
   carried: stringList,
   /** A part with no `jobId` is the job that has the review's id. */
   parts: v.array(v.object({ jobId: optionalString, files: stringList })),
+  /** It was started under state format 1, when each worktree numbered its own findings. */
+  isFormat1: optionalBoolean,
 });
 
 /** What a review was about, kept so that its verdict can be worked out at any later time. */
@@ -54,15 +57,16 @@ const format1Shape = v.object({
 const reviewFile = defineStateFile(reviewShape, {
   2(jobInput) {
     const { workspace, subject } = v.parse(format1Shape, jobInput);
-    const { base, branch, changedFiles: files, patches, tree, unseen, namedOnly, carried } = subject;
+    const { base, changedFiles: files, patches, tree, unseen, namedOnly, carried } = subject;
     const coverage = { gaps: unseen.map((text) => ({ kind: 'described', text })), namedOnly };
     return {
       workspace,
-      change: { base, branch, files, patches },
+      change: { base, files, patches },
       tree,
       coverage,
       carried,
       parts: [{ files }],
+      isFormat1: true,
     };
   },
 });

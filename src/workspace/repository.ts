@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { readIfPresent } from '../core/files.ts';
+import { listNames, readIfPresent } from '../core/files.ts';
 import { listAncestors, realPath } from './paths.ts';
 
 /**
@@ -29,4 +29,32 @@ function findCommonFolder(top: string): string | undefined {
   if (!common || !registered) return undefined;
   // Any folder can hold a `.git` file. Only one that the repository names in turn may share its permissions.
   return realPath(dirname(resolve(own, registered))) === top ? realPath(resolve(own, common)) : undefined;
+}
+
+/** The same folder as `root` in each linked worktree of its repository. */
+export function listLinkedRoots(root: string): string[] {
+  const top = findTop(root);
+  const common = top && findGitFolder(top);
+  if (!top || !common) return [];
+  return listNames(join(common, 'worktrees')).flatMap((name) => {
+    const own = join(common, 'worktrees', name);
+    const registered = readIfPresent(join(own, 'gitdir'))?.trim();
+    return registered ? join(realPath(dirname(resolve(own, registered))), relative(top, root)) : [];
+  });
+}
+
+/** Whether `folder` is another worktree of the repository that `root` is in. Its files are then no part of `root`. */
+export function isOtherWorktree(root: string, folder: string): boolean {
+  const top = findTop(root);
+  const common = findGitFolder(folder);
+  return top !== undefined && common !== undefined && common === findGitFolder(top);
+}
+
+const findTop = (folder: string): string | undefined =>
+  listAncestors(folder).find((above) => existsSync(join(above, '.git')));
+
+/** The git folder that all of a repository's worktrees share, given the top of one of them. */
+function findGitFolder(top: string): string | undefined {
+  const stats = statSync(join(top, '.git'), { throwIfNoEntry: false });
+  return stats?.isFile() ? findCommonFolder(top) : stats && realPath(join(top, '.git'));
 }

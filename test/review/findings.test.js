@@ -42,7 +42,7 @@ test('quotations are checked against the code as it was sent, and lines correcte
 
   const { code, json } = await repository.cli(['--review', '--check', '--json']);
   assert.equal(code, 4);
-  assert.deepEqual(json.findings[0], { ...finding(), id: 'F1', verified: true });
+  assert.deepEqual(json.findings[0], { ...finding(), id: 'F1', verified: true, raisedBy: ['chatgpt'] });
   assert.deepEqual(
     json.findings.map(({ verified, line }) => verified && line),
     [2, 2, 1, 1, 3, false, false, false],
@@ -75,7 +75,7 @@ test('a finding stays open until the reviewer or the user closes it', async () =
   assert.doesNotMatch(ruled.text, /F1/);
 
   repository.git('switch', '-qc', 'other');
-  assert.doesNotMatch((await repository.cli(['--review', '--dry-run'])).stdout, /F2/);
+  assert.match((await repository.cli(['--review', '--dry-run'])).stdout, /F2/);
   repository.git('switch', '-q', 'main');
 
   assert.match((await repository.cli(['dismiss', 'F9'])).stderr, /no finding F9[^]*F2/);

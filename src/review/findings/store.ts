@@ -1,108 +1,109 @@
-import * as v from 'valibot';
-import { digest } from '../../core/digest.ts';
+// How findings are raised and closed. live.ts says which of them concern a given tree.
+import { posix } from 'node:path';
 import { Failure } from '../../core/failure.ts';
-import { withLock } from '../../core/lock.ts';
-import { defineStateFile } from '../../core/state-file.ts';
-import { workspaceStatePath } from '../../workspace/roots.ts';
 import type { ReportedFinding, Ruling } from '../reply/findings.ts';
+import { readStore, updateStore, type Finding, type FindingStore } from './file.ts';
 
+export type { Finding } from './file.ts';
 export type CheckedFinding = ReportedFinding & { verified: boolean };
+export type NewFinding = CheckedFinding & Pick<Finding, 'raisedBy'>;
 
-const findingShape = v.object({
-  /** Unique in its workspace. */
-  id: v.string(),
-  severity: v.picklist(['critical', 'major', 'minor']),
-  file: v.string(),
-  line: v.nullable(v.number()),
-  quote: v.string(),
-  problem: v.string(),
-  fix: v.string(),
-  verified: v.boolean(),
-  branch: v.string(),
-  status: v.picklist(['open', 'fixed', 'withdrawn', 'dismissed']),
-  /** The job that raised it. */
-  raisedBy: v.string(),
-});
-/** `issued` is the number in the latest id. */
-const storeShape = v.object({ findings: v.array(findingShape), issued: v.number() });
-const storeFile = defineStateFile(storeShape);
+/** The change that findings are raised on. `folder` and `files` are relative to the root. */
+export type FindingContext = { folder: string; baseCommit?: string; files: string[] };
 
-export type Finding = v.InferInput<typeof findingShape>;
-type FindingStore = v.InferInput<typeof storeShape>;
+export const readFindings = (root: string): Finding[] => readStore(root).findings;
 
-const CLOSED_KEPT = 500;
+export const readFindingsOn = (root: string, _branch?: string): Finding[] => readFindings(root);
 
-const storePath = (root: string): string => workspaceStatePath(root, 'findings.json');
-const readStore = (root: string): FindingStore =>
-  storeFile.read(storePath(root)) ?? { findings: [], issued: 0 };
+/** A finding's file, relative to the root. */
+export const locateFinding = ({ folder = '', file }: Pick<Finding, 'folder' | 'file'>): string =>
+  posix.join(folder, file);
 
-export const readFindingsOn = (root: string, branch: string): Finding[] =>
-  readStore(root).findings.filter((finding) => finding.branch === branch);
+/** Whether a finding is open on a tree that has its code. */
+export const mayBeOpen = ({ status, isFixedByRemoval }: Finding): boolean =>
+  status === 'open' || (status === 'fixed' && isFixedByRemoval === true);
 
-function updateStore<T>(root: string, change: (store: FindingStore) => T): Promise<T> {
-  return withLock(`findings-${digest(root)}`, () => {
-    const store = readStore(root);
-    const result = change(store);
-    const forgotten = new Set(
-      store.findings.filter(({ status }) => status !== 'open').slice(0, -CLOSED_KEPT),
-    );
-    storeFile.write(storePath(root), {
-      ...store,
-      findings: store.findings.filter((finding) => !forgotten.has(finding)),
-    });
-    return result;
-  });
+/** Stores findings that no reviewer raised. One that is known is returned as it stands, even if it was withdrawn. */
+export function addFindings(
+  root: string,
+  context: FindingContext,
+  findings: NewFinding[],
+): Promise<Finding[]> {
+  return updateStore(root, (store) =>
+    findings.map((finding) => findOrAdd(store, finding, context, ['open', 'dismissed', 'withdrawn'])),
+  );
 }
 
-type ReviewOutcome = {
-  jobId: string;
-  branch: string;
-  carried: string[];
-  findings: CheckedFinding[];
-  rulings: Ruling[];
+type ReviewOutcome = FindingContext & {
+  reviewId: string;
+  /** The findings that the reviewer was asked to rule on. */
+  carried: { id: string; ruling?: Ruling['status']; isQuoteGone: boolean }[];
+  findings: NewFinding[];
 };
 
 /** Stores a review's findings and rulings. A finding with no ruling stays open. Repeating this adds nothing. */
-export function recordFindings(
-  root: string,
-  { jobId, branch, carried, findings, rulings }: ReviewOutcome,
-): Promise<void> {
+export function recordFindings(root: string, outcome: ReviewOutcome): Promise<void> {
+  const attribute = (finding: Finding): void => {
+    finding.reviews = [...new Set([...finding.reviews, outcome.reviewId])];
+  };
   return updateStore(root, (store) => {
-    for (const finding of store.findings.filter(
-      ({ id, status }) => carried.includes(id) && status === 'open',
-    )) {
-      finding.status = rulings.findLast(({ id }) => id === finding.id)?.status ?? 'open';
+    for (const { id, ruling = 'open', isQuoteGone } of outcome.carried) {
+      const finding = store.findings.find((known) => known.id === id);
+      if (!finding) continue;
+      if (ruling === 'open') attribute(finding);
+      if (!mayBeOpen(finding)) continue;
+      finding.status = ruling;
+      finding.isFixedByRemoval = ruling === 'fixed' && finding.verified && isQuoteGone;
     }
-    for (const finding of findings) {
-      const isKnown = store.findings.some(
-        (known) =>
-          known.branch === branch &&
-          ['open', 'dismissed'].includes(known.status) &&
-          isSameFinding(known, finding),
-      );
-      if (!isKnown)
-        store.findings.push({
-          id: `F${++store.issued}`,
-          ...finding,
-          branch,
-          status: 'open',
-          raisedBy: jobId,
-        });
-    }
+    for (const finding of outcome.findings)
+      attribute(findOrAdd(store, finding, outcome, ['open', 'dismissed']));
   });
 }
 
-function isSameFinding(a: ReportedFinding, b: ReportedFinding): boolean {
-  return a.file === b.file && a.quote === b.quote && a.problem === b.problem && a.severity === b.severity;
+function findOrAdd(
+  store: FindingStore,
+  finding: NewFinding,
+  { folder, baseCommit, files }: FindingContext,
+  statuses: Finding['status'][],
+): Finding {
+  const path = locateFinding({ folder, file: finding.file });
+  const work = { baseCommit, files: files.includes(path) ? [path] : files };
+  const known = store.findings.find(
+    (other) =>
+      statuses.includes(other.status) && locateFinding(other) === path && isSameDefect(other, finding),
+  );
+  if (known)
+    return Object.assign(known, { work, raisedBy: [...new Set([...known.raisedBy, ...finding.raisedBy])] });
+  const added: Finding = { id: `F${++store.issued}`, ...finding, folder, status: 'open', reviews: [], work };
+  store.findings.push(added);
+  return added;
 }
 
+const isSameDefect = (a: ReportedFinding, b: ReportedFinding): boolean =>
+  a.quote === b.quote && a.problem === b.problem && a.severity === b.severity;
+
+/** The finding that had this id in a linked worktree's own file, if merging that file gave it another. */
+export const findRenumbered = (findings: Finding[], root: string, id: string): Finding | undefined =>
+  findings.find(({ formerly }) => formerly?.root === root && formerly.id === id);
+
 /** The user's way to close a finding. */
-export function dismissFinding(root: string, id: string): Promise<Finding> {
+export function dismissFinding(root: string, typedId: string): Promise<Finding> {
+  const id = typedId.toUpperCase();
   return updateStore(root, ({ findings }) => {
-    const finding = findings.find((candidate) => candidate.id === id.toUpperCase());
-    if (finding) return Object.assign(finding, finding.status === 'open' && { status: 'dismissed' });
+    const renumbered = findRenumbered(findings, root, id);
+    if (renumbered?.status === 'open') {
+      throw new Failure(
+        'usage',
+        `This worktree’s ${id} is now ${renumbered.id}: worktrees share their findings.`,
+        {
+          next: `Dismiss ${renumbered.id}, or dismiss the other ${id} from another worktree.`,
+        },
+      );
+    }
+    const finding = findings.find((candidate) => candidate.id === id);
+    if (finding) return Object.assign(finding, mayBeOpen(finding) && { status: 'dismissed' });
     const open = findings.filter(({ status }) => status === 'open').map((one) => one.id);
-    throw new Failure('not-found', `This workspace has no finding ${id}.`, {
+    throw new Failure('not-found', `This repository has no finding ${typedId}.`, {
       next:
         open.length > 0
           ? `The open ones are ${open.join(', ')}.`

@@ -70,7 +70,8 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
     const entered = file.isSubmodule && (wanted || isInside(join(folder, file.path), only ?? folder));
     if (!wanted && !entered) continue;
     const withheld = findWithholding(file);
-    if (withheld) rendered.push({ file: renderOmitted(renameFromWorkspace(scope, file), withheld), secrets: [] });
+    if (withheld)
+      rendered.push({ file: renderOmitted(renameFromWorkspace(scope, file), withheld), secrets: [] });
     else if (file.opaque) opaque.push(file);
     else if (wanted && !isOnlyDirty(file)) rendered.push(show(file));
     if (entered && !withheld) {

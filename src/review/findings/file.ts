@@ -1,0 +1,99 @@
+// The file that holds a repository's findings, for all of its worktrees and branches.
+import * as v from 'valibot';
+import { digest } from '../../core/digest.ts';
+import { withLock } from '../../core/lock.ts';
+import { defineStateFile, optionalBoolean, optionalString, stringList } from '../../core/state-file.ts';
+import { peekJob } from '../../jobs/record.ts';
+import { listLinkedRoots, toRepositoryRoot } from '../../workspace/repository.ts';
+import { workspaceStatePath } from '../../workspace/roots.ts';
+
+const findingShape = v.object({
+  /** Unique in its repository. */
+  id: v.string(),
+  severity: v.picklist(['critical', 'major', 'minor']),
+  /** Relative to `folder`, which is the reviewed folder relative to the root, and by default the root itself. */
+  file: v.string(),
+  folder: optionalString,
+  line: v.nullable(v.number()),
+  quote: v.string(),
+  problem: v.string(),
+  fix: v.string(),
+  verified: v.boolean(),
+  status: v.picklist(['open', 'fixed', 'withdrawn', 'dismissed']),
+  /** It was ruled fixed on a tree without the quoted code. Another branch may still have that code. */
+  isFixedByRemoval: optionalBoolean,
+  /** Back ends, or `dualbrain`. */
+  raisedBy: stringList,
+  /** The reviews that raised it or left it open. */
+  reviews: stringList,
+  /** The work that it is about: its own file if that was in the change, and otherwise all of the change's files. */
+  work: v.optional(v.object({ baseCommit: optionalString, files: stringList })),
+  /** Set if it came from a linked worktree's own file, where its id was one that another finding has here. */
+  formerly: v.optional(v.object({ root: v.string(), id: v.string() })),
+});
+
+const storeShape = v.object({
+  findings: v.array(findingShape),
+  /** The number in the latest id. */
+  issued: v.number(),
+  /** The linked worktrees whose own files have been merged into this one. */
+  merged: v.optional(stringList),
+});
+
+export type Finding = v.InferInput<typeof findingShape>;
+export type FindingStore = v.InferInput<typeof storeShape>;
+
+const format1Shape = v.looseObject({ findings: v.array(v.looseObject({ raisedBy: v.string() })) });
+
+const storeFile = defineStateFile(storeShape, {
+  // In format 1, `raisedBy` was a job's id.
+  2(stored) {
+    const findings = v.parse(format1Shape, stored).findings.map(({ raisedBy: jobId, ...finding }) => ({
+      ...finding,
+      raisedBy: [peekJob(jobId)?.backend ?? []].flat(),
+      reviews: [jobId],
+    }));
+    return { ...stored, findings };
+  },
+});
+
+const CLOSED_KEPT = 500;
+
+const getStorePath = (root: string): string => workspaceStatePath(root, 'findings.json');
+
+export function readStore(root: string): FindingStore {
+  const repository = toRepositoryRoot(root);
+  const store = storeFile.read(getStorePath(repository)) ?? { findings: [], issued: 0 };
+  for (const linked of listLinkedRoots(root).sort()) {
+    const own = store.merged?.includes(linked) ? undefined : storeFile.read(getStorePath(linked));
+    if (own) mergeStore(store, own, linked);
+  }
+  return store;
+}
+
+/** Format 1 had a file for each worktree, each counting from F1. An id that is already taken is replaced. */
+function mergeStore(store: FindingStore, other: FindingStore, root: string): void {
+  const taken = store.issued;
+  store.issued = Math.max(taken, other.issued);
+  for (const finding of other.findings) {
+    const isFree = Number(finding.id.slice(1)) > taken;
+    store.findings.push(
+      isFree ? finding : { ...finding, id: `F${++store.issued}`, formerly: { root, id: finding.id } },
+    );
+  }
+  store.merged = [...(store.merged ?? []), root];
+}
+
+export function updateStore<T>(root: string, change: (store: FindingStore) => T): Promise<T> {
+  const repository = toRepositoryRoot(root);
+  return withLock(`findings-${digest(repository)}`, () => {
+    const store = readStore(root);
+    const result = change(store);
+    const forgotten = new Set(
+      store.findings.filter(({ status }) => status !== 'open').slice(0, -CLOSED_KEPT),
+    );
+    const findings = store.findings.filter((finding) => !forgotten.has(finding));
+    storeFile.write(getStorePath(repository), { ...store, findings });
+    return result;
+  });
+}

@@ -1,0 +1,44 @@
+// Compares work tree files with git's objects. Git does the hashing, since it may convert line ends first.
+import { join } from 'node:path';
+import { askGit, git, splitOnNul } from '../git.ts';
+import { fingerprintOnDisk, statIfPresent } from './fingerprint.ts';
+
+/** Few enough paths for the shortest command line, which is Windows's. */
+const PATHS_A_CALL = 100;
+
+export function* batch<T>(items: T[]): Generator<T[]> {
+  for (let start = 0; start < items.length; start += PATHS_A_CALL)
+    yield items.slice(start, start + PATHS_A_CALL);
+}
+
+/** The id that each file would have if it were staged. One that does not exist has none. */
+export async function hashFiles(root: string, paths: string[]): Promise<Map<string, string>> {
+  const ids = new Map<string, string>();
+  for (const some of batch(paths.filter((path) => statIfPresent(join(root, path))?.isFile()))) {
+    const printed = (await git(root, ['hash-object', '--', ...some])).split('\n');
+    some.forEach((path, at) => ids.set(path, printed[at] ?? ''));
+  }
+  // `hash-object` would follow a link, where git stores the link itself.
+  for (const path of paths) {
+    const id = ids.has(path) ? null : fingerprintOnDisk(join(root, path), null);
+    if (id) ids.set(path, id);
+  }
+  return ids;
+}
+
+/** Those of `paths` whose content is not what `commit` has. If git no longer has that commit, all that exist. */
+export async function listFilesDifferingFrom(
+  root: string,
+  commit: string,
+  paths: string[],
+): Promise<string[]> {
+  const committed = new Map<string, string>();
+  for (const some of batch(paths)) {
+    for (const entry of splitOnNul((await askGit(root, ['ls-tree', '-z', commit, '--', ...some])) ?? '')) {
+      const [, id = '', path = ''] = /^\d+ \w+ (\w+)\t(.*)/s.exec(entry) ?? [];
+      committed.set(path, id);
+    }
+  }
+  const present = await hashFiles(root, paths);
+  return paths.filter((path) => present.get(path) !== committed.get(path));
+}
