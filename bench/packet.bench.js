@@ -58,8 +58,9 @@ export default async function packet(bench) {
   const [{ authorise }, { prepareConsult }] = await Promise.all(
     ['caller', 'prepare'].map((name) => import(`../src/consult/${name}.ts`)),
   );
+  const { reviewMode } = await import('../src/review/mode.ts');
   const caller = await authorise({ cwd: repository.path });
-  const inProcess = () => prepareConsult(caller, { mode: 'review', prompt: '', files: [], gitDiff: true });
+  const inProcess = () => prepareConsult(caller, reviewMode, { prompt: '', files: [], gitDiff: true });
 
   const about = `${CHANGED} changed files of ${FILES}, against git status + git diff`;
   const small = await paired(inProcess, plainGit, ROUNDS);

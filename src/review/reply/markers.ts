@@ -4,10 +4,10 @@ import type { Marker } from '../../verdict/facts.ts';
 
 const WORDS = String.raw`(APPROVED?|CHANGES[ _]REQUESTED|REQUEST[ _]CHANGES|CANNOT[ _]REVIEW)`;
 const BRACKETED = String.raw`\\?[[【][ *_]*${WORDS}[ *_]*\\?[\]】]`;
-const DECORATION = String.raw`(?:[ *_✅✔❌⛔]|\uFE0F)*`;
+const DECORATION = String.raw`(?:[ *_✅✔❌⛔]|\uFE0F){0,12}`;
 const LABEL = String.raw`(?:(?:final|overall|my|review) )?(?:verdict|decision|conclusion)`;
 const START = `^(?:#+ )?${DECORATION}`;
-const END = String.raw`${DECORATION}[.!。]?${DECORATION}$`;
+const END = String.raw`${DECORATION}(?:[.!。]${DECORATION})?$`;
 
 const ON_ITS_OWN = new RegExp(`${START}${BRACKETED}${END}`, 'i');
 const LABELLED = new RegExp(
