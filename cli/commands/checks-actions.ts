@@ -1,7 +1,7 @@
 import { areChecksAllowed, areChecksRunning } from '../../src/checks/background.ts';
 import type { Check, CheckKind, ProjectChecks } from '../../src/checks/check.ts';
 import { addCheck, allowChecks, guessKind, removeCheck, restoreCheck } from '../../src/checks/corrections.ts';
-import { isSameCheck } from '../../src/checks/cover.ts';
+import { includesFolder, isSameCheck } from '../../src/checks/cover.ts';
 import { findChecks } from '../../src/checks/find.ts';
 import { readCheckStatuses } from '../../src/checks/status.ts';
 import { Failure } from '../../src/core/failure.ts';
@@ -96,9 +96,14 @@ export async function add(words: string[], options: CommonOptions & { kind?: Che
   await (wasRemoved?.kind === kind ? restoreCheck(root, check) : addCheck(root, check));
   if (options.json) return printJson(check);
   print(`Added ${describeCheck(check)} as a ${kind} check.`);
-  for (const other of checks.filter((one) => one.folder === folder && one.kind === kind && one !== listed)) {
-    print(`${describeCheck(other)} is still one too. To drop it: dualbrain checks remove "${other.command}"`);
-  }
+  const isReplaced = (other: Check): boolean =>
+    other !== listed && other.kind === kind && includesFolder(folder, other.folder) && !other.addedByUser;
+  const replaced = wasRemoved ? [] : checks.filter(isReplaced);
+  if (replaced.length === 0) return;
+  print(`A review now asks for it in place of ${formatList(replaced.map(describeCheck))}.`);
+  print(
+    '`dualbrain checks run` still runs every listed check. To drop one: dualbrain checks remove "COMMAND"',
+  );
 }
 
 export async function remove(words: string[], options: CommonOptions): Promise<void> {

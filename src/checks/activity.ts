@@ -14,6 +14,7 @@ import { defineStateFile, optionalString, stringList } from '../core/state-file.
 import { redact } from '../egress/redactor.ts';
 import { workspaceStatePath } from '../workspace/roots.ts';
 import type { Check } from './check.ts';
+import { isSameCheck } from './cover.ts';
 
 const processEntries = { pid: v.number(), started: v.string() };
 const named = v.object({ command: v.string(), folder: v.string() });
@@ -22,7 +23,8 @@ const named = v.object({ command: v.string(), folder: v.string() });
 const runnerFile = defineStateFile(v.object(processEntries));
 /** The one runner whose turn it is, and the checks that it has yet to finish. */
 const turnFile = defineStateFile(v.object({ ...processEntries, checks: v.array(named) }));
-const obstacleFile = defineStateFile(v.object({ why: v.string(), at: v.number() }));
+const obstacleShape = v.object({ ...named.entries, why: v.string(), at: v.number() });
+const obstaclesFile = defineStateFile(v.object({ obstacles: v.array(obstacleShape) }));
 
 /** What a worker is asked to do. The paths could be too long for its command line. */
 const requestShape = v.object({
@@ -33,13 +35,14 @@ const requestShape = v.object({
 const requestFile = defineStateFile(requestShape);
 
 type CheckRequest = v.InferInput<typeof requestShape>;
+/** Why dualbrain's last attempt at a check could not run, as a clause, and when that was. */
+type Obstacle = v.InferInput<typeof obstacleShape>;
 type Named = v.InferInput<typeof named>;
 
 const activityPath = (root: string, ...inside: string[]): string =>
   workspaceStatePath(root, 'checks', ...inside);
 const runnerPath = (root: string, pid: number): string => activityPath(root, `runner-${pid}.json`);
-const obstaclePath = (root: string, { folder, command }: Named): string =>
-  activityPath(root, `obstacle-${digest([folder, command])}.json`);
+const obstaclesPath = (root: string): string => activityPath(root, 'obstacles.json');
 
 /** Returns the file's path. */
 export function saveRequest(request: CheckRequest): string {
@@ -113,12 +116,15 @@ export function listRunningChecks(root: string): Named[] {
   return turn && isAlive(turn) ? turn.checks : [];
 }
 
-/** Stores why a check could not run or, with no reason, that it could. */
-export function saveObstacle(root: string, check: Check, why: string | undefined): void {
-  if (why === undefined) rmSync(obstaclePath(root, check), { force: true });
-  else obstacleFile.write(obstaclePath(root, check), { why: redact(why), at: Date.now() });
-}
+export const listObstacles = (root: string): Obstacle[] =>
+  obstaclesFile.peek(obstaclesPath(root))?.obstacles ?? [];
 
-/** Why dualbrain's last attempt at a check could not run, as a clause, and when that was. */
-export const readObstacle = (root: string, check: Check): { why: string; at: number } | undefined =>
-  obstacleFile.peek(obstaclePath(root, check));
+export const readObstacle = (root: string, check: Check): Obstacle | undefined =>
+  listObstacles(root).find((obstacle) => isSameCheck(obstacle, check));
+
+/** Stores why a check could not run or, with no reason, that it could. Only the runner whose turn it is calls this. */
+export function saveObstacle(root: string, { command, folder }: Check, why: string | undefined): void {
+  const obstacles = listObstacles(root).filter((other) => !isSameCheck(other, { command, folder }));
+  if (why !== undefined) obstacles.push({ command, folder, why: redact(why), at: Date.now() });
+  obstaclesFile.write(obstaclesPath(root), { obstacles });
+}

@@ -1,8 +1,9 @@
 // Which checks speak for a file. This module is pure.
 import type { Check, ProjectChecks } from './check.ts';
+import { standaloneExtensions } from './languages.ts';
 
 /** The folders that hold a path, nearest first and ending with the root's ''. */
-export function listFoldersAbove(path: string): string[] {
+function listFoldersAbove(path: string): string[] {
   const names = path.split('/').slice(0, -1);
   return [...names.map((_, dropped) => names.slice(0, names.length - dropped).join('/')), ''];
 }
@@ -16,24 +17,36 @@ export function findCoveringChecks(
   { checks, packages }: Pick<ProjectChecks, 'checks' | 'packages'>,
   path: string,
 ): { folder: string; checks: Check[] } {
-  const folder = listFoldersAbove(path).find((above) => packages.includes(above)) ?? '';
-  const covering = [
-    ...checks.filter((check) => check.folder === folder),
-    ...checks.filter((check) => check.covers?.includes(folder)),
-  ];
-  // One folder can hold packages in two languages, and the tests of one say nothing about the other.
   const extension = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
-  const isClaimed = covering.some(({ extensions }) => extensions?.includes(extension));
-  const fitting = covering.filter(
-    ({ extensions }) => !isClaimed || (extensions?.includes(extension) ?? true),
-  );
+  const knowsLanguage = ({ extensions }: Check): boolean => extensions?.includes(extension) ?? false;
+  const candidates = listFoldersAbove(path)
+    .filter((above) => above === '' || packages.includes(above))
+    .map((above) => ({
+      folder: above,
+      covering: [
+        ...checks.filter((check) => check.folder === above),
+        ...checks.filter((check) => check.covers?.includes(above)),
+      ],
+    }));
+  // A package in another language is passed over for one in the file's own, as for a script beside a Python test.
+  const isForeign = (covering: Check[]): boolean =>
+    covering.length > 0 && covering.every((check) => check.extensions && !knowsLanguage(check));
+  const next = candidates.find(({ covering }) => !isForeign(covering));
+  const { folder = '', covering = [] } = (next?.covering.some(knowsLanguage) ? next : candidates[0]) ?? {};
+  // One folder can hold packages in two languages, and the checks of one say nothing about the other.
+  const needsOwnLanguage = standaloneExtensions.has(extension) || covering.some(knowsLanguage);
+  const fitting = covering.filter((check) => !needsOwnLanguage || !check.extensions || knowsLanguage(check));
   const isOutranked = (check: Check): boolean =>
     fitting.some((other) => other.kind === check.kind && rank(other) > rank(check));
   return { folder, checks: fitting.filter((check) => !isOutranked(check)) };
 }
 
-/** The user's own choice comes first. A check that the change adds comes last, or a trivial one would do. */
-const rank = ({ addedByUser, addedByChange }: Check): number => (addedByUser ? 2 : addedByChange ? 0 : 1);
+/**
+ * The user's own choice comes first. A check that the change adds comes last, or a trivial one would do. So does a
+ * required command, which is meant in addition to the project's checks.
+ */
+const rank = ({ addedByUser, addedByChange, required, from }: Check): number =>
+  addedByUser ? 2 : addedByChange || (required && from === 'settings') ? 0 : 1;
 
 /** Whether a pass of `outer` makes a run of `inner` needless. */
 export const includesCheck = (outer: Check, inner: Check): boolean =>
@@ -42,7 +55,10 @@ export const includesCheck = (outer: Check, inner: Check): boolean =>
   rank(outer) >= rank(inner) &&
   outer.kind === inner.kind &&
   (outer.covers?.includes(inner.folder) ?? false) &&
-  (!outer.extensions || outer.extensions.join() === inner.extensions?.join());
+  (!outer.extensions || (inner.extensions?.every((ending) => outer.extensions?.includes(ending)) ?? false));
+
+export const includesFolder = (outer: string, inner: string): boolean =>
+  outer === '' || `${inner}/`.startsWith(`${outer}/`);
 
 export const isSameCheck = (
   a: Pick<Check, 'folder' | 'command'>,

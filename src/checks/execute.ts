@@ -59,7 +59,9 @@ export async function executeCheck(
   op.signal.throwIfAborted();
   const startedAt = Date.now();
   const onWindows = process.platform === 'win32';
-  const child = spawn(onWindows ? quoteForCmd(check.command) : `exec 2>&1\n${check.command}`, {
+  // Gradle skips tests whose inputs have not changed, and no variable turns that off.
+  const line = check.command.replace(/(?<=\bgradlew?(\.bat)? )test$/, 'cleanTest test --no-build-cache');
+  const child = spawn(onWindows ? quoteForCmd(line) : `exec 2>&1\n${line}`, {
     cwd: join(root, check.folder),
     env: { ...buildEnvironment(check), ...env },
     shell: onWindows || !existsSync('/bin/bash') || '/bin/bash',

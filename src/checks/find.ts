@@ -6,7 +6,7 @@ import { getWorkspaceRules } from '../workspace/rules.ts';
 import type { Listing } from '../workspace/tree/listing.ts';
 import type { Check, CheckKind, ProjectChecks } from './check.ts';
 import { getCorrections, guessKind } from './corrections.ts';
-import { isSameCheck } from './cover.ts';
+import { includesFolder, isSameCheck } from './cover.ts';
 import { joinVersions } from './discovery/compare.ts';
 import { dig, Folder } from './discovery/folder.ts';
 import { discoverPackages } from './discovery/packages.ts';
@@ -40,7 +40,7 @@ export function findChecksIn({ current, base }: Versions, settings: Settings): P
   const checks = [...found.checks];
   const include = (command: string, folder: string, kind: CheckKind, addedByUser?: true): void => {
     // The user chose this command for this folder, so it stands for everything below.
-    const covers = packages.filter((other) => other !== folder && other.startsWith(folder && `${folder}/`));
+    const covers = packages.filter((other) => other !== folder && includesFolder(folder, other));
     const at = checks.findIndex((check) => isSameCheck(check, { command, folder }));
     const {
       extensions: _anyLanguage,

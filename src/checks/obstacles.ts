@@ -49,7 +49,7 @@ const MESSAGES: [RegExp, string][] = [
   ],
   [/the dependency is not available, run "mix deps\.get"/, `${NOT_INSTALLED} (run \`mix deps.get\`)`],
   [/Couldn't find the node_modules state file/, `${NOT_INSTALLED} (run \`yarn install\`)`],
-  [/^error: Failed to spawn: `|^Command not found: /m, NOT_INSTALLED],
+  [/npx canceled due to missing packages|^error: Failed to spawn: `|^Command not found: /m, NOT_INSTALLED],
   [
     /Could not transfer (artifact|metadata)|Could not (GET|HEAD) 'http|error NU1301|^Exception in thread "main" java\.net\./m,
     NOT_FETCHED,

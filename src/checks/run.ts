@@ -5,7 +5,6 @@ import { recordCheckRun } from '../evidence/sources/direct.ts';
 import type { TreeSnapshot } from '../workspace/tree/tree.ts';
 import { saveObstacle, takeTurn } from './activity.ts';
 import type { Check } from './check.ts';
-import { includesCheck } from './cover.ts';
 import { executeCheck } from './execute.ts';
 import { readCheckStatuses, type CheckStatus } from './status.ts';
 
@@ -14,6 +13,11 @@ export type OnProgress = (check: Check) => void;
 
 /** Tests may need what a build writes, and a lint is the least urgent. */
 const KIND_ORDER = ['build', 'test', 'lint'];
+
+/** Of one kind, the check that includes most packages goes first, since its pass saves running theirs. */
+const compareUrgency = (a: Check, b: Check): number =>
+  KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) ||
+  (b.covers?.length ?? 0) - (a.covers?.length ?? 0);
 
 /**
  * Runs the checks that have no current result, one at a time, records them in the ledger, and gives the status of
@@ -28,13 +32,7 @@ export async function runChecks(
   again = false,
 ): Promise<CheckStatus[]> {
   const since = again ? Date.now() : -Infinity;
-  // A check that includes others goes first, since its pass saves running them.
-  const isInner = (check: Check): number => Number(checks.some((outer) => includesCheck(outer, check)));
-  const inner = new Map(checks.map((check) => [check, isInner(check)]));
-  let waiting = checks.toSorted(
-    (a, b) =>
-      KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) || (inner.get(a) ?? 0) - (inner.get(b) ?? 0),
-  );
+  let waiting = checks.toSorted(compareUrgency);
   await takeTurn(op, root, async (announce) => {
     while (waiting.length > 0) {
       // Read afresh each time, because the last check, another runner or the agent may have settled some.

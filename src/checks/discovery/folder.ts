@@ -115,6 +115,7 @@ export class Folder {
     name: string,
     parser: (text: string) => unknown = name.endsWith('.toml') ? parseToml : JSON.parse,
   ): unknown {
+    if (!this.files.has(name)) return undefined;
     try {
       return parser(this.read(name));
     } catch {

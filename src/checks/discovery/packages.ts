@@ -15,9 +15,13 @@ export type Discovery = { packages: string[]; checks: DiscoveredCheck[] };
 
 type Package = { folder: Folder; manifest: string; name: string; ecosystem: Ecosystem; found: FoundCheck[] };
 
+const ECOSYSTEMS = Object.entries(ecosystems);
+
 /** Inside a package, these hold no package of the project's own. Elsewhere they may: `demo` is Spring's default name. */
 const SIDE_FOLDER =
   /^((examples?|samples?|demos?|templates?|playgrounds?)([-_].*)?|externals?|extern|deps|dist|build|target|out)$/i;
+/** Whatever these hold is a package, even one called `build` or `templates`. */
+const PACKAGES_FOLDER = /^(packages|apps|crates|libs|services|modules)$/;
 /** The native shells that Flutter, React Native and Capacitor generate. */
 const PLATFORM_FOLDER = /^(android|ios|linux|windows|macos)$/;
 const TEST_FOLDER = /^(tests?|__tests__|spec)$/;
@@ -33,7 +37,7 @@ export function discoverPackages(top: Folder): Discovery {
   const byFolder = new Map<Folder, Package[]>();
   const isSideFolder = (folder: Folder): boolean => {
     const owner = folder.parent?.listUpwards().find((above) => byFolder.has(above));
-    if (!owner) return false;
+    if (!owner || PACKAGES_FOLDER.test(folder.parent?.name ?? '')) return false;
     const isInApp = owner === folder.parent && owner.pick('pubspec.yaml', 'package.json') !== undefined;
     return SIDE_FOLDER.test(folder.name) || (isInApp && PLATFORM_FOLDER.test(folder.name));
   };
@@ -52,19 +56,22 @@ export function discoverPackages(top: Folder): Discovery {
     packages: [...byFolder.keys()].map(({ path }) => path),
     checks: packages.flatMap((own) =>
       own.found.map((found) => {
+        const entered = listEnteredFolders(own.folder, found).flatMap((folder) => byFolder.get(folder) ?? []);
+        // A script that goes to some folders by name does not go to the others.
+        const parts =
+          entered.length > 0 ? [] : withoutChecks.filter((other) => isPartOf(other, own, byFolder));
         const covered = [
           ...(found.members?.() ?? []),
-          ...listEnteredFolders(own.folder, found),
-          ...withoutChecks.filter((other) => isPartOf(other, own, byFolder)).map(({ folder }) => folder),
+          ...[...entered, ...parts].map(({ folder }) => folder),
         ].filter((folder) => folder !== own.folder && byFolder.has(folder));
-        return toDiscovered(own, found, [...new Set(covered)]);
+        return toDiscovered(own, found, [...new Set(covered)], entered);
       }),
     ),
   };
 }
 
 function findPackagesIn(folder: Folder): Package[] {
-  return Object.entries(ecosystems).flatMap(([name, ecosystem]) => {
+  return ECOSYSTEMS.flatMap(([name, ecosystem]) => {
     const manifest = ecosystem.findManifest(folder);
     const found = manifest === undefined ? undefined : ecosystem.findChecks(folder, manifest);
     return manifest && found ? { folder, manifest, name, ecosystem, found } : [];
@@ -98,7 +105,7 @@ function listEnteredFolders(folder: Folder, { kind, reaches = [] }: FoundCheck):
       const [, option, path = ''] = ENTERS_FOLDER.exec(command) ?? [];
       const target = at?.open(path);
       if (option === 'cd') at = target;
-      return option !== 'cd' && target && KIND_WORDS[kind].test(command) ? target : [];
+      return option !== 'cd' && target && target !== folder && KIND_WORDS[kind].test(command) ? target : [];
     });
   });
 }
@@ -107,11 +114,13 @@ function toDiscovered(
   { folder, manifest, name, ecosystem }: Package,
   found: FoundCheck,
   covered: Folder[],
+  entered: Package[],
 ): DiscoveredCheck {
   const { kind, command, runs, task = kind, define = () => ({}) } = found;
   const check: Check = { command, folder: folder.path, kind, from: folder.locate(manifest) };
   if (runs?.length) check.runs = runs;
   if (covered.length > 0) check.covers = covered.map(({ path }) => path);
-  if (ecosystem.extensions) check.extensions = ecosystem.extensions;
+  const reached = entered.flatMap((other) => other.ecosystem.extensions ?? []);
+  if (ecosystem.extensions) check.extensions = [...new Set([...ecosystem.extensions, ...reached])];
   return { key: [folder.path, name, task].join('\0'), check, define };
 }

@@ -1,4 +1,5 @@
 import { dig, toStrings, type Folder } from '../discovery/folder.ts';
+import { languages } from '../languages.ts';
 import {
   chooseTestOrBuild,
   isWindows,
@@ -9,10 +10,8 @@ import {
 } from './ecosystem.ts';
 import { defineFrom, dropComments, pickKeys, pickMatches } from './selection.ts';
 
-export const C_EXTENSIONS = 'c h cc cpp cxx hh hpp hxx cu'.split(' ');
-
 export const go: Ecosystem = {
-  extensions: ['go'],
+  extensions: languages.go,
   findManifest: (folder) => folder.pick('go.mod'),
   findChecks(folder) {
     // `./...` stops at a nested module.
@@ -34,7 +33,7 @@ export const go: Ecosystem = {
 };
 
 export const cargo: Ecosystem = {
-  extensions: ['rs'],
+  extensions: languages.rust,
   findManifest: (folder) => folder.pick('Cargo.toml'),
   findChecks(folder, manifest) {
     const data = folder.parse(manifest);
@@ -66,7 +65,7 @@ export const cargo: Ecosystem = {
 };
 
 export const swift: Ecosystem = {
-  extensions: ['swift'],
+  extensions: languages.swift,
   findManifest: (folder) => folder.pick('Package.swift'),
   findChecks: (folder, manifest) => [
     chooseTestOrBuild(
@@ -80,7 +79,7 @@ export const swift: Ecosystem = {
 const hasCMakeLists = (folder: Folder): boolean => folder.files.has('CMakeLists.txt');
 
 export const cmake: Ecosystem = {
-  extensions: C_EXTENSIONS,
+  extensions: languages.c,
   // The lists in subfolders are parts of the topmost one.
   findManifest: (folder) =>
     hasCMakeLists(folder) && !folder.parent?.listUpwards().some(hasCMakeLists) ? 'CMakeLists.txt' : undefined,

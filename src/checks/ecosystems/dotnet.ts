@@ -1,4 +1,5 @@
 import type { Folder } from '../discovery/folder.ts';
+import { languages } from '../languages.ts';
 import { chooseTestOrBuild, type Ecosystem } from './ecosystem.ts';
 import { defineFrom, dropComments, pickMatches } from './selection.ts';
 
@@ -12,7 +13,7 @@ const pickSelection = pickMatches(
 );
 
 export const dotnet: Ecosystem = {
-  extensions: ['cs', 'fs', 'vb', 'razor', 'cshtml', 'xaml'],
+  extensions: languages.dotnet,
   findManifest: (folder) => folder.list(SOLUTION)[0] ?? folder.list(PROJECT)[0],
   findChecks(folder, manifest) {
     const isInSolution = (above: Folder): boolean =>

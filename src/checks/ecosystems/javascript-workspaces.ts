@@ -10,27 +10,36 @@ const CHOOSES_MEMBERS = / (?:-w|--workspace|workspace|--filter|-F|--scope)[= ]['
 const LEAVES_SOME_OUT =
   / --(affected|since|exclude|ignore|include|from|projects?)\b|\bnx\b.* -p |(--filter|-F)[= ]['"]?!/;
 /** A runner that is given no path, and so finds the tests in every folder below. */
-const SEARCHES_BELOW = /^(?:npx )?(node --test|jest|vitest|bun test)(?: run)?(?: --?[\w-]+(?:=\S+)?)*$/;
+const SEARCHES_BELOW =
+  /^(?:npx )?(node --test|jest|vitest|bun test)(?: run)?(?: --(?:ci|coverage|run|verbose|runInBand|passWithNoTests|silent|(?:test-)?reporters?=\S+))*$/;
 
-/** `lines` are those of the root's script `name`, and of the scripts that it calls. */
-export function listIncludedMembers(root: Folder, lines: string[], name: string): Folder[] {
-  if (root.children.size === 0) return [];
+/** `lines` are those of the root's script and of all that it calls. `scripts` are the usual names for its kind. */
+export function listIncludedMembers(
+  root: Folder,
+  rootData: unknown,
+  lines: string[],
+  scripts: string[],
+): Folder[] {
+  const members = listMembers(root, rootData);
+  if (members.length === 0) return [];
   const commands = lines.flatMap((line) => line.split(/&&|\|\||;/)).map((command) => command.trim());
   const runners = commands.flatMap((command) => findSearchingRunner(root, command) ?? []);
-  return listMembers(root).filter((member) => {
+  return members.filter((member) => {
     const data = member.parse('package.json');
-    const [own] = toStrings(dig(data, 'scripts', name));
-    if (own === undefined) return runners.length > 0;
+    const script = scripts.find((name) => dig(data, 'scripts', name));
+    if (script === undefined) return runners.length > 0;
+    const line = toStrings(dig(data, 'scripts', script)).join();
     const names = [dig(data, 'name'), member.path.slice(root.locate('').length)];
     return (
-      runners.some((runner) => own.includes(runner)) ||
-      commands.some((command) => runsScriptOf(command, name, names))
+      runners.some((runner) => line.includes(runner)) ||
+      commands.some((command) => runsScriptOf(command, script, names))
     );
   });
 }
 
-function listMembers(root: Folder): Folder[] {
-  const declared = dig(root.parse('package.json'), 'workspaces');
+function listMembers(root: Folder, data: unknown): Folder[] {
+  const declared = dig(data, 'workspaces');
+  if (!declared && !root.pick('pnpm-workspace.yaml', 'lerna.json', 'nx.json')) return [];
   const forPnpm = pickKeys('packages')(dropComments(root.read('pnpm-workspace.yaml'))).join(' ');
   const globs = [
     ...toStrings(dig(declared, 'packages') ?? declared),

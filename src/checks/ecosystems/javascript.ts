@@ -1,21 +1,11 @@
 import { parse as parseJsonc } from 'jsonc-parser';
-import { isObject } from '../../core/json.ts';
-import type { CheckKind } from '../check.ts';
-import { dig, toStrings, type Folder } from '../discovery/folder.ts';
+import { dig, type Folder } from '../discovery/folder.ts';
+import { languages } from '../languages.ts';
 import type { Definition, Ecosystem, FoundCheck } from './ecosystem.ts';
 import { listIncludedMembers } from './javascript-workspaces.ts';
+import { CHECK_SCRIPTS, findStopWatching, listRuns, toTasks } from './package-scripts.ts';
 import { defineFrom, pickKeys } from './selection.ts';
-import { canBeCheck, listReachedLines, toTaskCheck, type Tasks } from './tasks.ts';
-
-const extensions = 'js jsx mjs cjs ts tsx mts cts vue svelte astro'.split(' ');
-
-/** Of each row, the first script that can be a check is one. */
-const SCRIPTS: [CheckKind, string[]][] = [
-  ['test', ['test', 'test:ci', 'test:run', 'test:unit', 'tests', 'unit', 'test:all']],
-  ['build', ['build', 'compile']],
-  ['build', ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types', 'tsc']],
-  ['lint', ['lint', 'lint:check']],
-];
+import { canBeCheck, toTaskCheck, type Tasks } from './tasks.ts';
 
 const LOCK_FILES = Object.entries({
   'pnpm-lock.yaml': 'pnpm',
@@ -27,11 +17,9 @@ const LOCK_FILES = Object.entries({
   'bun.lockb': 'bun',
 });
 
-const CALLS_SCRIPTS =
-  /\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|node --run|deno task)\b[^&|;]*/g;
-/** A lone runner that would wait for edits, and that a later argument can stop from doing so. */
-const WATCHES =
-  /^(?!.*(?:[&|;]|--watch(?:All)?=false|--no-watch))(?:ng test\b|.*\b(?:jest|vitest|mocha|react-scripts)\b.* (--watch(?:All)?)(?: |$))/;
+/** Project templates name these runners whether or not there are tests, and each fails if it finds none. */
+const TEMPLATE_RUNNER = /^(jest|vitest( run)?|(react-scripts|craco|ng) test)( --[\w-]+)*$/;
+const TEST_FILE = /[.-](test|spec)\.\w+$|^(test|spec)\./;
 
 const RUNNER_SETTINGS =
   /^((jest|vitest|playwright|cypress|ava|karma)[\w.-]*\.(conf(ig)?|workspace)\.\w+|\.mocharc\.\w+|bunfig\.toml)$/;
@@ -42,40 +30,23 @@ const pickSelection = pickKeys(
 );
 
 export const node: Ecosystem = {
-  extensions,
+  extensions: languages.javascript,
   findManifest: (folder) => folder.pick('package.json'),
   findChecks(folder, manifest) {
     const data = folder.parse(manifest);
-    const tasks = toTasks(dig(data, 'scripts'));
-    const manager = findPackageManager(folder, data);
-    return SCRIPTS.flatMap(([kind, names]): FoundCheck[] => {
-      const name = names.find((script) => canBeCheck(tasks, script) || isWatchingTest(tasks, script));
-      if (name === undefined) return [];
-      const stopWatching = kind === 'test' ? findStopWatching(tasks, name) : '';
-      // `bun test` is bun's own runner, and not the script.
-      const launch = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
-      const command = launch + (stopWatching && manager === 'npm' ? ' --' : '') + stopWatching;
-      const check = toTaskCheck({ folder, manifest, tasks }, kind, name, command);
-      return [
-        {
-          ...check,
-          runs: listRuns(tasks, name, stopWatching),
-          members: () => listIncludedMembers(folder, listReachedLines(tasks, name), name),
-          define: kind === 'test' ? () => addRunnerSettings(check.define(), folder, data) : check.define,
-        },
-      ];
-    });
+    const checks = findScriptChecks(folder, data);
+    return checks.some(({ kind }) => kind !== 'lint') ? checks : [...findTypeCheck(folder, data), ...checks];
   },
 };
 
 export const deno: Ecosystem = {
-  extensions,
+  extensions: languages.javascript,
   findManifest: (folder) =>
     folder.pick('package.json') ? undefined : folder.pick('deno.json', 'deno.jsonc'),
   findChecks(folder, manifest) {
     const source = { folder, manifest, tasks: toTasks(dig(folder.parse(manifest, parseJsonc), 'tasks')) };
     const checks: FoundCheck[] = (['test', 'build', 'lint'] as const)
-      .filter((name) => canBeCheck(source.tasks, name))
+      .filter((name) => canBeCheck(source.tasks, name, name))
       .map((name) => toTaskCheck(source, name, name, `deno task ${name}`));
     if (checks[0]?.kind === 'test' || !folder.holds(/(^|[._])test\.[jt]sx?$/)) return checks;
     const define = (): Definition => defineFrom(folder, /^deno\.jsonc?$/, pickKeys('test|exclude'));
@@ -83,48 +54,60 @@ export const deno: Ecosystem = {
   },
 };
 
-function toTasks(scripts: unknown): Tasks {
-  const entries = Object.entries(isObject(scripts) ? scripts : {});
-  const names = entries.map(([name]) => name);
-  const listCalled = (line: string): string[] =>
-    (line.match(CALLS_SCRIPTS) ?? [])
-      .flatMap((call) => call.split(/[\s"']+/))
-      .map((word) => word.replace(/^(npm|pnpm|yarn|bun):/, ''))
-      .flatMap((word) =>
-        names.filter((name) => (word.includes('*') ? matchesStart(name, word) : name === word)),
-      );
-  return new Map(
-    entries.map(([name, script]) => {
-      const lines = toStrings(dig(script, 'command') ?? script);
-      return [name, { lines, calls: [`pre${name}`, ...lines.flatMap(listCalled), `post${name}`] }];
-    }),
+function findScriptChecks(folder: Folder, data: unknown): FoundCheck[] {
+  const tasks = toTasks(dig(data, 'scripts'));
+  const manager = findPackageManager(folder);
+  return CHECK_SCRIPTS.flatMap(([kind, names]): FoundCheck | [] => {
+    const name = names.find(
+      (script) => tasks.has(script) && (canBeCheck(tasks, script, kind) || findStopWatching(tasks, script)),
+    );
+    if (name === undefined || (kind === 'test' && hasNothingToTest(folder, tasks, name, data))) return [];
+    const stopWatching = findStopWatching(tasks, name);
+    // `bun test` is bun's own runner, and not the script.
+    const launch = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
+    const command = launch + (stopWatching && manager === 'npm' ? ' --' : '') + stopWatching;
+    const check = toTaskCheck({ folder, manifest: 'package.json', tasks }, kind, name, command);
+    return {
+      ...check,
+      runs: listRuns(tasks, name, stopWatching),
+      members: () => listIncludedMembers(folder, data, check.reaches, names),
+      define: kind === 'test' ? () => addRunnerSettings(check.define(), folder, data) : check.define,
+    };
+  });
+}
+
+function hasNothingToTest(folder: Folder, tasks: Tasks, name: string, data: unknown): boolean {
+  if (!TEMPLATE_RUNNER.test(tasks.get(name)?.lines.join() ?? '') || folder.holds(TEST_FILE)) return false;
+  // Tests may also be found by their folder, or by a pattern of the project's own.
+  const hasTestFolder = [...folder.walk()].some(({ name: own }) => /^(__tests__|tests?|spec)$/.test(own));
+  return (
+    !hasTestFolder &&
+    !/test(Match|Regex)|include/.test(Object.values(addRunnerSettings({}, folder, data)).join())
   );
 }
 
-const matchesStart = (name: string, glob: string): boolean =>
-  !glob.startsWith('*') && name.startsWith(glob.slice(0, glob.indexOf('*')));
-
-/** The script between its `pre` and `post` scripts. Those that it calls are named in its own line. */
-const listRuns = (tasks: Tasks, name: string, suffix: string): string[] =>
-  [`pre${name}`, name, `post${name}`].flatMap((script) =>
-    (tasks.get(script)?.lines ?? []).map((line) => (script === name ? line + suffix : line)),
-  );
-
-function findStopWatching(tasks: Tasks, name: string): string {
-  const found = WATCHES.exec(tasks.get(name)?.lines[0] ?? '');
-  return found ? ` ${found[1] ?? '--watch'}=false` : '';
+/** Expo apps and small servers have no script to check them, only TypeScript. `tsc` skips a project's references. */
+function findTypeCheck(folder: Folder, data: unknown): FoundCheck[] {
+  const hasCompiler = ['dependencies', 'devDependencies'].some((list) => dig(data, list, 'typescript'));
+  const settings = hasCompiler ? folder.parse('tsconfig.json', parseJsonc) : undefined;
+  if (!settings || dig(settings, 'references') || !folder.holds(/\.tsx?$/)) return [];
+  const define = (): Definition =>
+    defineFrom(folder, /^tsconfig\.json$/, pickKeys('include|exclude|files|noCheck'));
+  // Without `--no-install`, npx would download an unrelated package that is called `tsc`.
+  return [{ kind: 'build', task: 'tsconfig', command: 'npx --no-install tsc --noEmit', define }];
 }
 
-const isWatchingTest = (tasks: Tasks, name: string): boolean =>
-  name === 'test' && findStopWatching(tasks, name) !== '';
+const managers = new WeakMap<Folder, string>();
 
 /** The nearest folder that says so decides, since a workspace has one lock file for all its members. */
-function findPackageManager(folder: Folder, data: unknown): string {
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(toStrings(dig(data, 'packageManager')).join())?.[1];
-  const known = declared ?? LOCK_FILES.find(([file]) => folder.files.has(file))?.[1];
-  const { parent } = folder;
-  if (known || !parent) return known ?? 'npm';
-  return findPackageManager(parent, parent.pick('package.json') && parent.parse('package.json'));
+function findPackageManager(folder: Folder): string {
+  const manager =
+    managers.get(folder) ??
+    /"packageManager":\s*"(npm|pnpm|yarn|bun)@/.exec(folder.read('package.json'))?.[1] ??
+    LOCK_FILES.find(([file]) => folder.files.has(file))?.[1] ??
+    (folder.parent ? findPackageManager(folder.parent) : 'npm');
+  managers.set(folder, manager);
+  return manager;
 }
 
 function addRunnerSettings(definition: Definition, folder: Folder, data: unknown): Definition {

@@ -1,5 +1,6 @@
 // In Maven and Gradle a module cannot be relied on to build alone, so only the top of a build has a check.
 import type { Folder } from '../discovery/folder.ts';
+import { languages } from '../languages.ts';
 import {
   chooseTestOrBuild,
   isWindows,
@@ -9,7 +10,6 @@ import {
 } from './ecosystem.ts';
 import { defineFrom, dropComments, pickKeys, pickMatches } from './selection.ts';
 
-const extensions = ['java', 'kt', 'kts', 'scala', 'groovy'];
 const SOURCE = /\.(java|kt|scala|groovy)$/;
 const GRADLE_SETTINGS = ['settings.gradle', 'settings.gradle.kts'];
 const GRADLE_BUILDS = ['build.gradle', 'build.gradle.kts'];
@@ -27,7 +27,7 @@ const pickGradleSettings = pickKeys(
 );
 
 export const maven: Ecosystem = {
-  extensions,
+  extensions: languages.jvm,
   findManifest: (folder) => folder.pick('pom.xml'),
   findChecks(folder) {
     if (folder.parent?.listUpwards().some((above) => listModules(above).includes(folder))) return [];
@@ -47,7 +47,7 @@ export const maven: Ecosystem = {
 };
 
 export const gradle: Ecosystem = {
-  extensions,
+  extensions: languages.jvm,
   findManifest: (folder) => folder.pick(...GRADLE_SETTINGS, ...GRADLE_BUILDS),
   findChecks(folder) {
     const isTop = (at: Folder): boolean => at.pick(...GRADLE_SETTINGS) !== undefined;

@@ -1,4 +1,5 @@
 import { dig, toStrings, type Folder } from '../discovery/folder.ts';
+import { languages } from '../languages.ts';
 import {
   climbTo,
   isWindows,
@@ -35,7 +36,7 @@ const pickCollectionHooks = pickMatches(
 );
 
 export const python: Ecosystem = {
-  extensions: ['py', 'pyi'],
+  extensions: languages.python,
   findManifest: (folder) => findDeclaredManifest(folder) ?? findLooseTests(folder),
   findChecks(folder) {
     const tool = dig(folder.parse('pyproject.toml'), 'tool');
@@ -108,7 +109,7 @@ function findTestCheck(folder: Folder, launch: (line: string) => string): FoundC
     ...defineFrom([...folder.walk(isOwn)], /^conftest\.py$/, pickCollectionHooks),
   });
   const members = (): Folder[] =>
-    testPaths.length > 0 || /^testpaths\b/m.test(declared)
+    testPaths.length > 0 || /^(testpaths|norecursedirs)\b|--ignore/m.test(declared)
       ? testPaths.flatMap((path) => [...(folder.open(path)?.walk() ?? [])]).filter((at) => !isOwn(at))
       : listFoldersBelow(folder).filter((at) => !isOwn(at) && !at.files.has('manage.py'));
   // pytest does not look in `tests.py` unless it is named.

@@ -1,5 +1,6 @@
 import { isObject } from '../../core/json.ts';
 import { dig, toStrings, type Folder } from '../discovery/folder.ts';
+import { languages } from '../languages.ts';
 import {
   chooseTestOrBuild,
   listFoldersBelow,
@@ -11,12 +12,17 @@ import { defineFrom, pickKeys, pickMatches } from './selection.ts';
 import { canBeCheck, toTaskCheck, type Tasks } from './tasks.ts';
 
 export const dart: Ecosystem = {
-  extensions: ['dart'],
+  extensions: languages.dart,
   findManifest: (folder) => folder.pick('pubspec.yaml'),
   findChecks(folder, manifest) {
     const program = /^\s+sdk:\s*["']?flutter\b/m.test(folder.read(manifest)) ? 'flutter' : 'dart';
     // The analyser is Dart's type check. A real build would need a platform to be chosen.
-    const analyse: FoundCheck = { kind: 'build', command: `${program} analyze` };
+    const onlyErrors = program === 'flutter' ? '--no-fatal-infos --no-fatal-warnings' : '--no-fatal-warnings';
+    const analyse: FoundCheck = {
+      kind: 'build',
+      command: `${program} analyze ${onlyErrors}`,
+      runs: [`${program} analyze`],
+    };
     if (!folder.open('test')?.holds(/_test\.dart$/)) return [analyse];
     const pick = pickKeys('paths|filename|skip|(in|ex)clude_tags|names|test_on');
     const define = (): Definition => defineFrom(folder, /^dart_test\.yaml$/, pick);
@@ -25,18 +31,18 @@ export const dart: Ecosystem = {
 };
 
 export const composer: Ecosystem = {
-  extensions: ['php'],
+  extensions: languages.php,
   findManifest: (folder) => folder.pick('composer.json'),
   findChecks(folder, manifest) {
     const data = folder.parse(manifest);
     const source = { folder, manifest, tasks: toComposerTasks(dig(data, 'scripts')) };
     const lint =
-      canBeCheck(source.tasks, 'lint') &&
+      canBeCheck(source.tasks, 'lint', 'lint') &&
       !/\b(pint|fix|phpcbf)\b/.test(source.tasks.get('lint')?.lines.join() ?? '');
     const checks: FoundCheck[] = lint ? [toTaskCheck(source, 'lint', 'lint', 'composer lint')] : [];
     const pick = pickMatches(/<(testsuites|groups)>[^]*?<\/\1>|defaultTestSuite="[^"]*"/g);
     const defineSuites = (): Definition => defineFrom(folder, /^phpunit\.(dist\.)?xml(\.dist)?$/, pick);
-    if (canBeCheck(source.tasks, 'test')) {
+    if (canBeCheck(source.tasks, 'test', 'test')) {
       const check = toTaskCheck(source, 'test', 'test', 'composer test');
       return [{ ...check, define: () => ({ ...check.define(), ...defineSuites() }) }, ...checks];
     }
@@ -64,7 +70,7 @@ function toComposerTasks(scripts: unknown): Tasks {
 }
 
 export const ruby: Ecosystem = {
-  extensions: ['rb', 'erb', 'rake'],
+  extensions: languages.ruby,
   // Sites and mobile apps keep a Gemfile for their tools, and hold no Ruby.
   findManifest: (folder) =>
     folder.pick('Gemfile', 'Rakefile') && folder.holds(/\.rb$/)
@@ -92,7 +98,7 @@ export const ruby: Ecosystem = {
 };
 
 export const mix: Ecosystem = {
-  extensions: ['ex', 'exs', 'heex'],
+  extensions: languages.elixir,
   findManifest: (folder) => folder.pick('mix.exs'),
   findChecks(folder, manifest) {
     const apps = folder.open(/\bapps_path: "([^"]+)"/.exec(folder.read(manifest))?.[1] ?? '\0');

@@ -1,6 +1,6 @@
 // Make and just, which serve any language.
 import type { Folder } from '../discovery/folder.ts';
-import { C_EXTENSIONS } from './compiled.ts';
+import { languages } from '../languages.ts';
 import type { Ecosystem, FoundCheck } from './ecosystem.ts';
 import { canBeCheck, listReachedLines, toTaskCheck, type Tasks } from './tasks.ts';
 
@@ -9,7 +9,7 @@ const MAKE_RULE =
 const JUST_RECIPE =
   /^@?([\w-]+)(?: +[*+$]?[\w-]+=\S+| +\*[\w-]+)* *:(?!=)([^\n#]*)()(?:#.*)?((?:\n(?:[ \t].*|(?=\n)))*)/gm;
 const VARIABLE = /^(?:export +)?([\w-]+) *(?::|\?|\+)?= *(.*)/gm;
-const C_SOURCE = new RegExp(`\\.(${C_EXTENSIONS.join('|')})$`);
+const C_SOURCE = new RegExp(`\\.(${languages.c.join('|')})$`);
 
 export const make: Ecosystem = {
   findManifest: (folder) => folder.pick('GNUmakefile', 'makefile', 'Makefile'),
@@ -44,18 +44,17 @@ const isDefaultBuild = (tasks: Tasks, first: string): boolean =>
   !listReachedLines(tasks, first).some((line) => /^(\.\/|sudo )/.test(line));
 
 function findTaskChecks(program: string, folder: Folder, manifest: string, tasks: Tasks): FoundCheck[] {
-  const has = (name: string): boolean => canBeCheck(tasks, name);
   // `check` is GNU's name for the tests, and many projects' name for their linters.
   const checkRunsTests = [...(tasks.get('check')?.calls ?? []), ...listReachedLines(tasks, 'check')].some(
     (line) => /test|spec/i.test(line),
   );
   const names = {
-    test: ['test', 'tests', ...(checkRunsTests ? ['check'] : [])].find(has),
-    build: ['build'].find(has),
-    lint: ['lint'].find(has),
+    test: ['test', 'tests', ...(checkRunsTests ? ['check'] : [])],
+    build: ['build'],
+    lint: ['lint'],
   };
   return (['test', 'build', 'lint'] as const).flatMap((kind) => {
-    const name = names[kind];
+    const name = names[kind].find((target) => canBeCheck(tasks, target, kind));
     return name ? toTaskCheck({ folder, manifest, tasks }, kind, name, `${program} ${name}`) : [];
   });
 }

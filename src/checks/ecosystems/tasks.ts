@@ -11,10 +11,21 @@ export type Task = {
 };
 export type Tasks = Map<string, Task>;
 
-/** A check must leave the user's files alone and must end by itself, so a task that does any of this is none. */
-const UNFIT =
-  / --(fix|write|apply|watch)(?![\w=-])|\b(tsc|prettier|gofmt)\b[^&|;]* -w\b|\b(deploy|publish)\b(?![\w./:-])|\bdocker (build|push)/;
-const DOES_NOTHING = /^(\s*(echo\b("[^"]*"|'[^']*'|[^&|;"'])*|exit( \d+)?|true|:)\s*(&&|\|\||;|$))*\s*$/;
+const NEVER_ENDS =
+  / --watch(All)?(?![\w=-]| false)|\btsc\b[^&|;]* -w\b|^(nodemon|ptw|pytest-watch|cargo watch)\b/;
+/** It rewrites the user's files, or acts on something other than them. */
+const HAS_EFFECTS =
+  / --(fix|write|apply)(?![\w=-])|\b(prettier|gofmt)\b[^&|;]* -w\b|\b(deploy|publish)\b(?![\w./:-])|\bdocker(.compose)? (build|push)/;
+const DOES_NOTHING = /^\s*(echo\b[^>]*|exit( 0)?|true|:)?\s*$/;
+const PLACEHOLDER =
+  /^echo\b[^&|;]*\b(no (\w+ )?tests?|not (yet )?implemented|todo)\b[^&|;]*(&&|;) *exit \d+$/i;
+
+const doesNothing = (line: string): boolean =>
+  PLACEHOLDER.test(line) ||
+  line
+    .replace(/"[^"]*"|'[^']*'/g, '')
+    .split(/[&|;]+/)
+    .every((command) => DOES_NOTHING.test(command));
 
 /** A task and all those that it reaches, each once. */
 export function listReached(tasks: Tasks, name: string): [string, Task][] {
@@ -31,10 +42,15 @@ export function listReached(tasks: Tasks, name: string): [string, Task][] {
 export const listReachedLines = (tasks: Tasks, name: string): string[] =>
   listReached(tasks, name).flatMap(([, { lines }]) => lines);
 
-/** Whether a task exists, does something (unlike npm's placeholder), and is safe to run unattended. */
-export function canBeCheck(tasks: Tasks, name: string): boolean {
+/**
+ * Whether a task exists, does something (unlike npm's placeholder), and can be run unattended. A test task is kept
+ * whatever its effects, since without it a build would be enough for an approval.
+ */
+export function canBeCheck(tasks: Tasks, name: string, kind: CheckKind): boolean {
   const lines = listReachedLines(tasks, name);
-  return lines.some((line) => !DOES_NOTHING.test(line)) && !lines.some((line) => UNFIT.test(line));
+  const isUnfit = (line: string): boolean =>
+    NEVER_ENDS.test(line) || (kind !== 'test' && HAS_EFFECTS.test(line));
+  return !lines.every(doesNothing) && !lines.some(isUnfit);
 }
 
 type TaskSource = { folder: Folder; manifest: string; tasks: Tasks };
@@ -44,7 +60,7 @@ export function toTaskCheck(
   kind: CheckKind,
   task: string,
   command: string,
-): FoundCheck & Required<Pick<FoundCheck, 'define'>> {
+): FoundCheck & Required<Pick<FoundCheck, 'define' | 'reaches'>> {
   const reaches = listReachedLines(tasks, task);
   return {
     kind,

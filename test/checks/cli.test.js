@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import test, { after } from 'node:test';
+import { program } from '../../cli/program.ts';
+import { refuseIfCommand, route } from '../../cli/route.ts';
+import { kill, newUser } from '../support/user.js';
+import { until } from '../support/wait.js';
+
+const user = await newUser({ after });
+let projects = 0;
+
+/** Make starts much faster than npm. Each target notes its run in `ran`, which git ignores. */
+function project(targets, files = {}) {
+  const rules = Object.entries(targets).map(
+    ([name, line]) => `${name}:\n\t@echo ${name} >> ran\n\t@${line}\n`,
+  );
+  const repository = user.repository(
+    { Makefile: rules.join(''), '.gitignore': 'ran\n', 'a.txt': '', ...files },
+    `p${++projects}`,
+  );
+  const log = join(repository.path, 'ran');
+  return { ...repository, ran: () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : []) };
+}
+
+const summarise = ({ json }) => json.map(({ command, state }) => `${command}: ${state}`);
+const sleepers = () => user.processes().filter(({ command }) => command.startsWith('sleep 600'));
+
+test('run records each result, and runs a check again only when the tree has changed', async () => {
+  const { cli, write, ran } = project({
+    test: 'test ! -s a.txt || (echo "a is full"; exit 1)',
+    build: 'cat',
+  });
+  const first = await cli(['checks', 'run', '--json'], { input: null });
+  assert.deepEqual([first.code, summarise(first)], [0, ['make test: passed', 'make build: passed']]);
+  assert.equal((await cli(['checks', 'run'])).code, 0);
+  assert.deepEqual(ran(), ['build', 'test']);
+
+  write({ 'a.txt': 'x' });
+  assert.deepEqual(summarise(await cli(['checks', '--json'])), ['make test: missing', 'make build: missing']);
+  const failed = await cli(['checks', 'run']);
+  assert.equal(failed.code, 4);
+  assert.match(failed.stdout, /`make test` failed:\na is full/);
+});
+
+test('with no check, or one that cannot run, the exit code is 5 and nothing has failed', async () => {
+  const none = await project({}).cli(['checks', 'run']);
+  assert.deepEqual([none.code, /dualbrain checks add/.test(none.stdout)], [5, true]);
+
+  const { cli } = project({ test: 'no-such-runner' });
+  const { code, json } = await cli(['checks', 'run', '--json']);
+  assert.deepEqual(
+    [code, json[0].state, json[0].why.text],
+    [5, 'missing', 'no-such-runner is not installed'],
+  );
+  assert.deepEqual((await cli(['evidence', '--json'])).json, []);
+});
+
+test('a check that edits the code has no result, and a caller’s filter does not reach a check', async () => {
+  const { cli } = project(
+    { test: 'test -z "$$PYTEST_ADDOPTS"', build: 'echo edited >> a.js' },
+    { 'a.js': '' },
+  );
+  const result = await cli(['checks', 'run', '--json'], { env: { PYTEST_ADDOPTS: '-k one' } });
+  assert.deepEqual(summarise(result), ['make test: passed', 'make build: missing']);
+});
+
+test('a pass that includes a package saves running that package’s own check', async () => {
+  const { cli, ran } = project(
+    { test: 'make -C web test' },
+    { 'web/Makefile': 'test:\n\t@echo web >> ../ran\n' },
+  );
+  assert.deepEqual(summarise(await cli(['checks', 'run', '--json'])), [
+    'make test: passed',
+    'make test: passed',
+  ]);
+  assert.deepEqual(ran(), ['test', 'web']);
+});
+
+test('no process outlives a check, its time limit, or a kill; and one runner waits for another', async () => {
+  const leaving = await project({ test: 'sleep 600 &' }).cli(['checks', 'run']);
+  assert.deepEqual([leaving.code, sleepers()], [0, []]);
+
+  const { cli, ran } = project({ test: 'test $$(wc -l < ran) -gt 2 || sleep 600' });
+  user.configure({ checkMinutes: 0.005 });
+  const slow = await cli(['checks', 'run']);
+  assert.deepEqual([slow.code, sleepers()], [5, []]);
+  assert.match(slow.stdout, /did not finish in 0.005 min/);
+
+  user.configure({});
+  const first = cli(['checks', 'run']);
+  await until('the check to start', () => sleepers().length > 0);
+  assert.deepEqual(summarise(await cli(['checks', '--json'])), ['make test: running']);
+  const runs = ran().length;
+  const second = cli(['checks', 'run']);
+  await new Promise((resolve) => second.child.stderr.once('data', resolve));
+  assert.equal(ran().length, runs);
+  kill(first.child.pid);
+  await until('the killed runner’s check to end', () => sleepers().length === 0);
+  assert.equal((await second).code, 0);
+});
+
+test('add, remove and allow hold for every worktree of the repository', async () => {
+  const { cli, git, path } = project({ test: 'pytest' }, { 'web/a.js': '' });
+  const other = `${path}-branch`;
+  git('worktree', 'add', '-q', other);
+  const added = await cli(['checks', 'add', 'node --check a.js', '--kind', 'build'], {
+    cwd: join(other, 'web'),
+  });
+  assert.match(added.stdout, /`node --check a.js` in web as a build check/);
+  await cli(['checks', 'remove', 'make test']);
+  const allowed = await cli(['checks', 'allow'], { cwd: other });
+  assert.match(allowed.stdout, /^web +node --check a.js$/m);
+  assert.doesNotMatch(allowed.stdout, /make test/);
+  assert.match((await cli(['checks'])).stdout, /`make test` is removed by your settings/);
+
+  await cli(['checks', 'add', 'make test']);
+  const { workspaces } = JSON.parse(readFileSync(join(user.state, 'config.json'), 'utf8'));
+  assert.deepEqual(Object.keys(workspaces), [path]);
+  assert.deepEqual([workspaces[path].allowChecks, workspaces[path].removedChecks], [true, []]);
+
+  for (const args of [
+    ['remove', 'make other'],
+    ['add', ' '],
+    ['add', 'a', '--kind', 'smoke'],
+  ])
+    assert.equal((await cli(['checks', ...args])).code, 2);
+});
+
+test('manifests are read as the last commit has them, however they were saved', async () => {
+  const manifest = (scripts) => `\ufeff${JSON.stringify({ scripts }, null, 2).replaceAll('\n', '\r\n')}`;
+  const { cli, write, path } = user.repository(
+    { 'package.json': Buffer.from(manifest({ test: 'mocha' }), 'utf16le') },
+    'saved',
+  );
+  write({ 'package.json': manifest({ build: 'tsc' }) });
+  user.configure({ workspaces: { [path]: { requiredCommands: ['npm run build', './verify'] } } });
+  const { stdout } = await cli(['checks']);
+  assert.match(
+    stdout,
+    /test +\. +npm test .*\n.*build, required +\. +npm run build .*\n.*lint, required +\. +\.\/verify/,
+  );
+  assert.match(stdout, /`npm test` is gone from package.json/);
+
+  rmSync(join(path, '.git'), { recursive: true });
+  assert.deepEqual(summarise(await cli(['checks', '--json'])), [
+    'npm run build: missing',
+    './verify: missing',
+  ]);
+});
+
+test('a sentence that starts with a later command’s name is a prompt, and a slip is not', () => {
+  const isPrompt = (line) => {
+    const words = line.split(' ');
+    if (route(words, program.commands, false)[0] !== 'ask') return false;
+    try {
+      return refuseIfCommand(words, program.commands) ?? true;
+    } catch {
+      return false;
+    }
+  };
+  const prompts = [
+    'checks are slow, why?',
+    'checks run slowly on CI',
+    'check my reasoning',
+    'config files or variables?',
+  ];
+  const commands = [
+    'checks',
+    'checks --json',
+    'checks rnu',
+    'check run',
+    'checks add make ci',
+    'config sett a b',
+  ];
+  assert.deepEqual([...prompts, ...commands].filter(isPrompt), prompts);
+});

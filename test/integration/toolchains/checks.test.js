@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { cpSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import test, { after } from 'node:test';
+import { newUser, projectRoot } from '../../support/user.js';
+
+const { TEST_TOOLS, RUSTUP_HOME = join(homedir(), '.rustup') } = process.env;
+const user = await newUser(
+  { after },
+  {
+    env: {
+      RUSTUP_HOME,
+      GOCACHE: join(TEST_TOOLS, 'go-cache'),
+      GOPROXY: 'off',
+      CARGO_NET_OFFLINE: 'true',
+      MAVEN_OPTS: `-Dmaven.repo.local=${join(TEST_TOOLS, 'maven')}`,
+    },
+  },
+);
+user.configure({ backends: ['manual'], notify: false });
+
+const PROJECTS = [
+  ['python', 'tide.py', /^python3 -m pytest$/],
+  ['go', 'tide.go', /^go test \.\/\.\.\.$/],
+  ['rust', 'crates/tide/src/lib.rs', /^cargo test$/],
+  ['maven', 'tide/src/main/java/Tide.java', /^mvn test$/],
+  ['cmake', 'tide.c', /&& ctest /],
+];
+
+function checkOut(name) {
+  const repository = user.repository({}, name);
+  cpSync(join(projectRoot, 'test/fixtures/toolchains', name), repository.path, { recursive: true });
+  repository.commit();
+  return repository;
+}
+
+for (const [name, source, command] of PROJECTS) {
+  test(`${name}: the check is found, fails on broken code, and passes on a sound change`, async () => {
+    const { cli, path, write } = checkOut(name);
+    const original = readFileSync(join(path, source), 'utf8');
+
+    write({ [source]: original.replace('high - low', 'high + low') });
+    const broken = await cli(['checks', 'run', '--json']);
+    assert.equal(broken.code, 4, broken.stdout);
+    assert.match(broken.json[0].command, command);
+
+    write({ [source]: original.replace('high - low', '-low + high') });
+    const sound = await cli(['checks', 'run', '--json']);
+    assert.equal(sound.code, 0, sound.stdout);
+    assert.deepEqual(user.processes(), []);
+  });
+}
