@@ -3,11 +3,11 @@ import { escapeControls, paint } from './style.ts';
 import { alignColumns } from './table.ts';
 
 /** A model's Markdown, for a terminal. */
-export const renderMarkdown = (markdown: string): string => blocks(lexer(escapeControls(markdown)), '\n\n');
+export const renderMarkdown = (markdown: string): string => renderBlocks(lexer(escapeControls(markdown)), '\n\n');
 
-const blocks = (tokens: Token[], gap: string): string => tokens.map(render).filter(Boolean).join(gap);
-const inline = (tokens: Token[]): string => tokens.map(render).join('');
-const prefixed = (text: string, first: string, rest = first): string =>
+const renderBlocks = (tokens: Token[], gap: string): string => tokens.map(render).filter(Boolean).join(gap);
+const renderInline = (tokens: Token[]): string => tokens.map(render).join('');
+const prefixLines = (text: string, first: string, rest = first): string =>
   first + text.replaceAll('\n', `\n${rest}`);
 
 function render(anyToken: Token): string {
@@ -17,34 +17,34 @@ function render(anyToken: Token): string {
     case 'checkbox':
       return '';
     case 'heading':
-      return paint(['bold', 'underline'], inline(token.tokens));
+      return paint(['bold', 'underline'], renderInline(token.tokens));
     case 'paragraph':
-      return inline(token.tokens);
+      return renderInline(token.tokens);
     case 'text':
-      return token.tokens ? inline(token.tokens) : token.raw;
+      return token.tokens ? renderInline(token.tokens) : token.raw;
     case 'code':
-      return prefixed(paint('cyan', token.text), '    ');
+      return prefixLines(paint('cyan', token.text), '    ');
     case 'blockquote':
-      return prefixed(blocks(token.tokens, '\n\n'), paint('dim', '│ '));
+      return prefixLines(renderBlocks(token.tokens, '\n\n'), paint('dim', '│ '));
     case 'list':
       return renderList(token);
     case 'table':
       return alignColumns([
-        token.header.map((cell) => paint('bold', inline(cell.tokens))),
-        ...token.rows.map((row) => row.map((cell) => inline(cell.tokens))),
+        token.header.map((cell) => paint('bold', renderInline(cell.tokens))),
+        ...token.rows.map((row) => row.map((cell) => renderInline(cell.tokens))),
       ]);
     case 'hr':
       return paint('dim', '─'.repeat(40));
     case 'strong':
-      return paint('bold', inline(token.tokens));
+      return paint('bold', renderInline(token.tokens));
     case 'em':
-      return paint('italic', inline(token.tokens));
+      return paint('italic', renderInline(token.tokens));
     case 'codespan':
       return paint('cyan', token.text);
     case 'link':
       return token.text === token.href
         ? token.raw
-        : `${inline(token.tokens)} (${paint('underline', token.href)})`;
+        : `${renderInline(token.tokens)} (${paint('underline', token.href)})`;
     default:
       return token.raw;
   }
@@ -54,7 +54,7 @@ function renderList({ items, ordered, start, loose }: Tokens.List): string {
   const lines = items.map((item, index) => {
     const bullet = ordered ? `${Number(start) + index}. ` : '• ';
     const box = item.task ? `[${item.checked ? 'x' : ' '}] ` : '';
-    return prefixed(box + blocks(item.tokens, '\n'), bullet, ' '.repeat(bullet.length));
+    return prefixLines(box + renderBlocks(item.tokens, '\n'), bullet, ' '.repeat(bullet.length));
   });
   return lines.join(loose ? '\n\n' : '\n');
 }

@@ -8,7 +8,7 @@ const START =
 const END = /(?![\p{L}\p{N}_@+-]|\.[\p{L}\p{N}]|%(?!2F|5C|2[02]))/u;
 const SEPARATOR_NEXT = /(?=[/\\]|%2F)/u;
 
-function spellingsOf(folder: string): string[] {
+function listSpellings(folder: string): string[] {
   return [folder, folder.replaceAll('\\', '/')].flatMap((path) => {
     const json = JSON.stringify(path).slice(1, -1);
     const ascii = json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -16,7 +16,7 @@ function spellingsOf(folder: string): string[] {
   });
 }
 
-function realPathOf(folder: string): string {
+function resolveLinks(folder: string): string {
   try {
     return realpathSync(folder);
   } catch {
@@ -24,12 +24,12 @@ function realPathOf(folder: string): string {
   }
 }
 
-function patternFor(home: string): RegExp | undefined {
-  const folders = [home, realPathOf(home)]
+function buildHomePattern(home: string): RegExp | undefined {
+  const folders = [home, resolveLinks(home)]
     .map((folder) => folder.replace(/[/\\]+$/, ''))
     .filter((folder) => /[/\\]/.test(folder));
   if (folders.length === 0) return undefined;
-  const forms = [...new Set(folders.flatMap(spellingsOf))]
+  const forms = [...new Set(folders.flatMap(listSpellings))]
     .sort((a, b) => b.length - a.length)
     .map(escapeRegExp);
   // On its own, a home such as /root or /app is as likely a route or a closing tag.
@@ -47,7 +47,7 @@ const patterns = new Map<string, RegExp | undefined>();
 /** Writes the home folder as `~`, in every spelling that tools print, since it holds the user's name. */
 export function withoutHome(text: string): string {
   const home = homedir();
-  if (!patterns.has(home)) patterns.set(home, patternFor(home));
+  if (!patterns.has(home)) patterns.set(home, buildHomePattern(home));
   const pattern = patterns.get(home);
   return pattern ? text.replace(pattern, '~') : text;
 }

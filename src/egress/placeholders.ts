@@ -32,7 +32,7 @@ const unregistered = new Map<string, string>();
 
 const placeholder = (label: string, number: number): string => `[REDACTED:${label}#${number}]`;
 
-function cacheFor(salt: string): RegisterCache {
+function getCache(salt: string): RegisterCache {
   const cache = caches.get(salt) ?? {
     linesRead: 0,
     counts: new Map(),
@@ -47,7 +47,7 @@ function cacheFor(salt: string): RegisterCache {
  * The register is a salt, then a line for each secret met, whose place among those of its label is its
  * number. Processes only append, so they agree on the order without a lock.
  */
-function register(added: string[] = []): string[] {
+function appendAndRead(added: string[] = []): string[] {
   const path = statePath('redaction', 'register');
   if (added.length > 0) {
     makePrivateFolder(statePath('redaction'));
@@ -57,8 +57,8 @@ function register(added: string[] = []): string[] {
 }
 
 /** The register only grows, so each of its lines is parsed once. */
-function placeholdersIn(lines: string[]): Map<string, string> {
-  const cache = cacheFor(lines[0] ?? '');
+function parseRegister(lines: string[]): Map<string, string> {
+  const cache = getCache(lines[0] ?? '');
   const { counts, placeholders } = cache;
   const unread = lines.slice(cache.linesRead);
   cache.linesRead = lines.length;
@@ -73,8 +73,8 @@ function placeholdersIn(lines: string[]): Map<string, string> {
 }
 
 /** A secret that could be guessed gets a hash that is slow to try guesses against. */
-function fingerprintsOf(secrets: Labelled[], salt: string): Map<string, string> {
-  const known = cacheFor(salt).fingerprints;
+function hashSecrets(secrets: Labelled[], salt: string): Map<string, string> {
+  const known = getCache(salt).fingerprints;
   let spent = 0;
   for (const { value: secret } of secrets) {
     if (spent >= BUDGET) break;
@@ -91,35 +91,35 @@ function fingerprintsOf(secrets: Labelled[], salt: string): Map<string, string> 
 }
 
 /** Enters the new secrets that the budget allows, and gives the placeholder of each one that is entered. */
-function registered(secrets: Labelled[]): (string | undefined)[] {
-  let lines = register();
+function registerSecrets(secrets: Labelled[]): (string | undefined)[] {
+  let lines = appendAndRead();
   if (lines.length === 0) {
-    lines = register([JSON.stringify({ format: 1, salt: randomBytes(16).toString('hex') })]);
+    lines = appendAndRead([JSON.stringify({ format: 1, salt: randomBytes(16).toString('hex') })]);
   }
-  const known = fingerprintsOf(secrets, lines[0] ?? '');
-  let placeholders = placeholdersIn(lines);
+  const known = hashSecrets(secrets, lines[0] ?? '');
+  let placeholders = parseRegister(lines);
   const added = new Set<string>();
   for (const { label, value } of secrets) {
     const fingerprint = known.get(value);
     if (fingerprint && !placeholders.has(fingerprint)) added.add(`${label} ${fingerprint}`);
   }
-  if (added.size > 0) placeholders = placeholdersIn(register([...added]));
+  if (added.size > 0) placeholders = parseRegister(appendAndRead([...added]));
   return secrets.map(({ value }) => placeholders.get(known.get(value) ?? ''));
 }
 
-function spareFor({ label, value }: Labelled): string {
+function assignUnregistered({ label, value }: Labelled): string {
   let spare = unregistered.get(value);
   if (!spare) unregistered.set(value, (spare = placeholder(label, FIRST_UNREGISTERED + unregistered.size)));
   return spare;
 }
 
 /** Names each secret of a text as every process of this user would. */
-export function placeholdersFor(secrets: Labelled[]): string[] {
+export function assignPlaceholders(secrets: Labelled[]): string[] {
   try {
-    const names = registered(secrets);
-    return secrets.map((secret, index) => names[index] ?? spareFor(secret));
+    const names = registerSecrets(secrets);
+    return secrets.map((secret, index) => names[index] ?? assignUnregistered(secret));
   } catch {
     // Masking must not depend on a state folder that can be written.
-    return secrets.map(spareFor);
+    return secrets.map(assignUnregistered);
   }
 }

@@ -1,43 +1,43 @@
 import { stripVTControlCharacters } from 'node:util';
-import { PLACEHOLDER, placeholdersFor } from './placeholders.ts';
-import { assignedSecrets } from './secrets/assignments.ts';
-import { environmentSecrets } from './secrets/environment.ts';
-import { placedSecrets } from './secrets/places.ts';
-import { privateKeys } from './secrets/private-keys.ts';
+import { PLACEHOLDER, assignPlaceholders } from './placeholders.ts';
+import { findAssignedSecrets } from './secrets/assignments.ts';
+import { findEnvironmentSecrets } from './secrets/environment.ts';
+import { findPlacedSecrets } from './secrets/places.ts';
+import { findPrivateKeys } from './secrets/private-keys.ts';
 import type { Secret } from './secrets/secret.ts';
-import { tokens } from './secrets/tokens.ts';
+import { findTokens } from './secrets/tokens.ts';
 
 const WITHHELD_FILE = /\[DIFF FILTERED: [^\n]{1,1024}?\)\]/g;
 
 /** A stray escape character goes too, or stripping one sequence could complete another. */
-const withoutColour = (text: string): string =>
+const stripColour = (text: string): string =>
   text.includes('\x1b') || text.includes('\x9b')
     ? stripVTControlCharacters(text).replaceAll('\x1b', '').replaceAll('\x9b', '')
     : text;
 
-const inOrder = (secrets: Secret[]): Secret[] => secrets.sort((a, b) => a.start - b.start || b.end - a.end);
+const sortByPosition = (secrets: Secret[]): Secret[] => secrets.sort((a, b) => a.start - b.start || b.end - a.end);
 
 /** Drops what touches one of our own markers. */
-function outside(marker: RegExp, text: string, secrets: Secret[]): Secret[] {
+function dropOverlapping(marker: RegExp, text: string, secrets: Secret[]): Secret[] {
   if (secrets.length === 0) return secrets;
   const markers = text.matchAll(marker);
   let next = markers.next().value;
-  return inOrder(secrets).filter(({ start, end }) => {
+  return sortByPosition(secrets).filter(({ start, end }) => {
     while (next && next.index + next[0].length <= start) next = markers.next().value;
     return !next || next.index >= end;
   });
 }
 
 /** In order and apart. Where two rules find the same text, the earlier in this list gives the label. */
-function secretsIn(text: string): Secret[] {
+function locateSecrets(text: string): Secret[] {
   const found = [
-    ...privateKeys(text),
-    ...tokens(text),
-    ...environmentSecrets(text),
-    ...outside(WITHHELD_FILE, text, [...placedSecrets(text), ...assignedSecrets(text)]),
+    ...findPrivateKeys(text),
+    ...findTokens(text),
+    ...findEnvironmentSecrets(text),
+    ...dropOverlapping(WITHHELD_FILE, text, [...findPlacedSecrets(text), ...findAssignedSecrets(text)]),
   ];
   const secrets: Secret[] = [];
-  for (const secret of outside(PLACEHOLDER, text, found)) {
+  for (const secret of dropOverlapping(PLACEHOLDER, text, found)) {
     const last = secrets.at(-1);
     if (!last || secret.start >= last.end) secrets.push(secret);
     else if (secret.end > last.end) last.end = secret.end;
@@ -47,11 +47,11 @@ function secretsIn(text: string): Secret[] {
 
 /** Strips ANSI codes and masks secrets, keeping every line where it was. Redacting twice changes nothing more. */
 export function redact(coloured: string): string {
-  const text = withoutColour(coloured);
-  const secrets = secretsIn(text);
+  const text = stripColour(coloured);
+  const secrets = locateSecrets(text);
   if (secrets.length === 0) return text;
 
-  const placeholders = placeholdersFor(
+  const placeholders = assignPlaceholders(
     secrets.map(({ label, start, end, whole }) => ({ label, value: whole ?? text.slice(start, end) })),
   );
   let copied = 0;
@@ -66,11 +66,11 @@ export function redact(coloured: string): string {
 
 /** The secrets that `redact` would mask, each with the line, counted from 1, on which it starts. */
 export function findSecrets(coloured: string): { label: string; line: number }[] {
-  const text = withoutColour(coloured);
+  const text = stripColour(coloured);
   let line = 1;
   let counted = 0;
   let previous: string | undefined;
-  return secretsIn(text).flatMap(({ label, start, whole }) => {
+  return locateSecrets(text).flatMap(({ label, start, whole }) => {
     for (; counted < start; counted++) if (text[counted] === '\n') line++;
     const continued = label === 'private-key' && whole !== undefined && whole === previous;
     previous = whole;

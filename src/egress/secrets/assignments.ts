@@ -1,4 +1,4 @@
-import { NAME_STEM, secretName, type Holding, type SecretName } from './names.ts';
+import { NAME_STEM, parseSecretName, type Holding, type SecretName } from './names.ts';
 import { matchAt, NEXT_LINE, pattern, type Secret, type Span } from './secret.ts';
 import { HINTED_LENGTH, isSecretValue, type ValueContext } from './values.ts';
 
@@ -69,7 +69,7 @@ const LINE_END = /[ \t]*(?:$|(?<=\s)#)/my;
 const BETWEEN_STRINGS = /^[\s,;)\]}]|^[+.].*[+.(]$/;
 const LONGEST_STRING = 8192;
 
-function quotedAt(text: string, index: number): Span | undefined {
+function readQuoted(text: string, index: number): Span | undefined {
   const quote = matchAt(OPENING_QUOTE, text, index)?.[1];
   if (!quote) return undefined;
   const start = OPENING_QUOTE.lastIndex;
@@ -87,22 +87,22 @@ function quotedAt(text: string, index: number): Span | undefined {
 }
 
 interface Value extends Span {
-  standing: ValueContext;
+  context: ValueContext;
   bare?: true;
 }
 
-function valueAfter(text: string, nameEnd: number): Value | undefined {
+function readValue(text: string, nameEnd: number): Value | undefined {
   for (const { link, quoted, bare } of LINKS) {
     link.lastIndex = nameEnd;
     if (!link.test(text)) continue;
     const start = link.lastIndex;
     if (quoted) {
       const conversion = matchAt(CONVERSION, text, start)?.[0] ?? '';
-      const span = quotedAt(text, start + conversion.length);
-      if (span) return { start: span.start, end: span.end, standing: conversion ? 'nearby' : quoted };
+      const span = readQuoted(text, start + conversion.length);
+      if (span) return { start: span.start, end: span.end, context: conversion ? 'nearby' : quoted };
     }
     const word = bare && matchAt(BARE, text, start)?.[0];
-    if (word) return { start, end: start + word.length, standing: bare, bare: true };
+    if (word) return { start, end: start + word.length, context: bare, bare: true };
   }
   return undefined;
 }
@@ -130,7 +130,7 @@ function isLabel(text: string, name: string, nameEnd: number): boolean {
 }
 
 /** Values that a secret's name is given, in source code, configuration, logs and command lines. */
-export function assignedSecrets(text: string): Secret[] {
+export function findAssignedSecrets(text: string): Secret[] {
   const secrets: Secret[] = [];
   const names = new Map<string, SecretName | null>();
   NAME_END.lastIndex = 0;
@@ -138,18 +138,18 @@ export function assignedSecrets(text: string): Secret[] {
     const nameEnd = NAME_END.lastIndex;
     const name = matchAt(NAME_START, text, nameEnd)?.[1] ?? '';
     let named = names.get(name);
-    if (named === undefined) names.set(name, (named = secretName(name) ?? null));
+    if (named === undefined) names.set(name, (named = parseSecretName(name) ?? null));
     if (!named || isLabel(text, name, nameEnd)) continue;
-    const value = valueAfter(text, nameEnd);
+    const value = readValue(text, nameEnd);
     if (!value || value.end - value.start < 6) continue;
     // Reading each bare value once keeps a line of `key=key=key=` linear.
     if (value.bare && !' >'.includes(text[value.start - 1] ?? '')) NAME_END.lastIndex = value.end;
 
     const content = text.slice(value.start, value.end);
-    const holds = heldBy(name, named.holds, content);
+    const holds = refineHolding(name, named.holds, content);
     if (holds === 'hint' && content.length < HINTED_LENGTH) continue;
-    const standing = value.bare && isSetting(text, name, nameEnd, value) ? 'literal' : value.standing;
-    if (!isSecretValue(content, holds, standing) || isLookupKey(text, name, nameEnd, content)) continue;
+    const context = value.bare && isSetting(text, name, nameEnd, value) ? 'literal' : value.context;
+    if (!isSecretValue(content, holds, context) || isLookupKey(text, name, nameEnd, content)) continue;
     secrets.push({ label: named.label, start: value.start, end: value.end });
     NAME_END.lastIndex = value.end;
   }
@@ -162,6 +162,6 @@ function isLookupKey(text: string, name: string, nameEnd: number, value: string)
 }
 
 /** A parser's `token` is any word, but the `SLACK_TOKEN` of a deployment is a credential. */
-function heldBy(name: string, holds: Holding, value: string): Holding {
+function refineHolding(name: string, holds: Holding, value: string): Holding {
   return holds === 'hint' && /^[A-Z\d_]+_TOKEN$|^--token$/.test(name) && /\d/.test(value) ? 'secret' : holds;
 }

@@ -1,4 +1,4 @@
-import { secretName } from './names.ts';
+import { parseSecretName } from './names.ts';
 import type { Secret } from './secret.ts';
 import { isGiven } from './values.ts';
 import { isLocation } from './words.ts';
@@ -10,8 +10,8 @@ const isTrivial = (value: string): boolean =>
 /** A variable's value, and one way of writing it: as it is, or as JSON or a URL would hold it. */
 type Spelling = { label: string; whole: string; form: string };
 
-function spellingsOf([name, value = '']: [string, string | undefined]): Spelling[] {
-  const label = secretName(name)?.label;
+function listSpellings([name, value = '']: [string, string | undefined]): Spelling[] {
+  const label = parseSecretName(name)?.label;
   const whole = value.trim();
   // Git passes the names of settings in GIT_CONFIG_KEY_0 and so on.
   if (!label || name.startsWith('GIT_CONFIG_') || isTrivial(whole)) return [];
@@ -22,8 +22,8 @@ function spellingsOf([name, value = '']: [string, string | undefined]): Spelling
 let spellings: Spelling[] | undefined;
 
 /** The values of this process's own secret-named variables, which are read once. */
-export function environmentSecrets(text: string): Secret[] {
-  spellings ??= Object.entries(process.env).flatMap(spellingsOf);
+export function findEnvironmentSecrets(text: string): Secret[] {
+  spellings ??= Object.entries(process.env).flatMap(listSpellings);
   const secrets: Secret[] = [];
   for (const { label, whole, form } of spellings) {
     for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length)) {

@@ -43,7 +43,7 @@ const KINDS: [ending: RegExp, holds: Holding, label: string][] = [
 ];
 
 /** Reads `DB_PASSWORD`, `clientSecret` and `x-api-key` by their last words, so `password_file` is no secret. */
-export function secretName(name: string): SecretName | undefined {
+export function parseSecretName(name: string): SecretName | undefined {
   const words = `_${name}`
     .replace(/([a-z])(?=[A-Z\d])|([A-Z])(?=\d|[A-Z][a-z])/g, '$1$2_')
     .replace(/[\W_]+/g, '_')

@@ -1,5 +1,5 @@
-import { secretName } from './names.ts';
-import { endOf, escapeRegExp, matchAt, pattern, type Secret } from './secret.ts';
+import { parseSecretName } from './names.ts';
+import { getTrailingSpan, escapeRegExp, matchAt, pattern, type Secret } from './secret.ts';
 import { isGiven } from './values.ts';
 import { isRandom, isWordy } from './words.ts';
 
@@ -122,7 +122,7 @@ const ANY_CUE = pattern('g', [...BY_CUE.keys()].map(escapeRegExp).join('|'));
 const COOKIE_HEADER = /cookie["'\\\]]{0,4}(?::| ?=|,) ?[["'`\\]{0,4}(?=[\w.-]{1,80}=)/gi;
 const COOKIE = /(?:; ?)?([\w.-]{1,80})=([^\s;"'`\\]*)/y;
 
-function* cookies(text: string): Generator<Secret> {
+function* findCookies(text: string): Generator<Secret> {
   let read = 0;
   for (const header of text.matchAll(COOKIE_HEADER)) {
     if (header.index < read) continue;
@@ -130,17 +130,17 @@ function* cookies(text: string): Generator<Secret> {
     for (let cookie; (cookie = matchAt(COOKIE, text, read)); read += cookie[0].length) {
       const [, name = '', value = ''] = cookie;
       if (value.length < 8 || /^(?:path|domain|expires|_ga\w*)$/i.test(name)) continue;
-      const telling = /sess|sid$/i.test(name) || secretName(name) !== undefined;
+      const telling = /sess|sid$/i.test(name) || parseSecretName(name) !== undefined;
       if ((telling ? isCredential(value) : isRandom(value, 20)) && isGiven(value)) {
-        yield { label: 'cookie', ...endOf(cookie, value) };
+        yield { label: 'cookie', ...getTrailingSpan(cookie, value) };
       }
     }
   }
 }
 
 /** Secrets known by where they stand: in a URL, a header, a cookie, a statement or a command's option. */
-export function placedSecrets(text: string): Secret[] {
-  const secrets = [...cookies(text)];
+export function findPlacedSecrets(text: string): Secret[] {
+  const secrets = [...findCookies(text)];
   for (const { 0: cue, index } of text.matchAll(ANY_CUE)) {
     for (const { label, form, accepts } of BY_CUE.get(cue) ?? []) {
       const [start, end] = matchAt(form, text, index + cue.length)?.indices?.[1] ?? [0, 0];

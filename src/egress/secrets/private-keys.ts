@@ -1,5 +1,5 @@
-import { runsOf } from './runs.ts';
-import { endOf, matchAt, pattern, type Secret, type Span } from './secret.ts';
+import { makeRunFinder } from './runs.ts';
+import { getTrailingSpan, matchAt, pattern, type Secret, type Span } from './secret.ts';
 import { isRandom, isWordy } from './words.ts';
 
 const label = 'private-key';
@@ -29,13 +29,13 @@ interface Armour extends Span {
 
 function armourIn(text: string): Armour[] {
   return Array.from(text.matchAll(ARMOUR), (match) => ({
-    ...endOf(match, match[0]),
+    ...getTrailingSpan(match, match[0]),
     begins: match[1] !== 'END',
     secret: /PRIVATE|SECRET/.test(match[2] ?? 'PRIVATE'),
   }));
 }
 
-const base64Runs = runsOf(/[A-Za-z\d+/]/, 40);
+const base64Runs = makeRunFinder(/[A-Za-z\d+/]/, 40);
 
 /** With its padding, and without a leading diff sign or the `n` of a `\n`. */
 function trimmed(text: string, { start, end }: Span): Span {
@@ -83,7 +83,7 @@ function isWrappedLikeKey(text: string, block: Span[]): boolean {
 function shortLineAfter(text: string, index: number, closed: boolean): Span[] {
   const match = matchAt(SHORT_LINE, text, index);
   const line = match?.[1];
-  return line && (closed || line.endsWith('=') || isRandom(line, 8)) ? [endOf(match, line)] : [];
+  return line && (closed || line.endsWith('=') || isRandom(line, 8)) ? [getTrailingSpan(match, line)] : [];
 }
 
 /** A changed key shows its old and new lines in one block, and those are two secrets. */
@@ -109,11 +109,11 @@ function besideArmour(text: string, armour: Armour): Secret[] {
   const body = match?.[1];
   if (!body || !isRandom(body.replaceAll(' ', ''), 16))
     return asSecrets(text, shortLineAfter(text, armour.end, false));
-  return [{ label, ...endOf(match, body), whole: body.replace(/\\{1,4}[rn]\+*|[\\ ]/g, '') }];
+  return [{ label, ...getTrailingSpan(match, body), whole: body.replace(/\\{1,4}[rn]\+*|[\\ ]/g, '') }];
 }
 
 /** The lines of private keys, whole or in part. Armour, diff signs, quotes and line numbers stay. */
-export function privateKeys(text: string): Secret[] {
+export function findPrivateKeys(text: string): Secret[] {
   const armours = armourIn(text);
   let next = 0;
   const inBlocks = blocksIn(text).flatMap((block) => {

@@ -1,7 +1,7 @@
 import type { Span } from './secret.ts';
 
 /** Makes a search for long stretches of some ASCII characters, which is several times faster than a pattern. */
-export function runsOf(character: RegExp, shortest: number): (text: string) => Span[] {
+export function makeRunFinder(character: RegExp, shortest: number): (text: string) => Span[] {
   const alphabet = Uint8Array.from({ length: 128 }, (_, code) =>
     Number(character.test(String.fromCharCode(code))),
   );

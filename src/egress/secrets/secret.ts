@@ -26,7 +26,7 @@ export function matchAt(sticky: RegExp, text: string, index: number): RegExpExec
 }
 
 /** The place of `value`, which is how `match` ends. */
-export function endOf(match: RegExpExecArray, value: string): Span {
+export function getTrailingSpan(match: RegExpExecArray, value: string): Span {
   const end = match.index + match[0].length;
   return { start: end - value.length, end };
 }

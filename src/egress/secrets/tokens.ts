@@ -1,5 +1,5 @@
-import { runsOf } from './runs.ts';
-import { endOf, pattern, type Secret } from './secret.ts';
+import { makeRunFinder } from './runs.ts';
+import { getTrailingSpan, pattern, type Secret } from './secret.ts';
 import { isWordy } from './words.ts';
 
 // No form captures, and none can fail after an unbounded repeat: that keeps the search linear.
@@ -49,7 +49,7 @@ const ANY_TOKEN = new RegExp(
   'g',
 );
 
-const longWords = runsOf(/[\w.+/=%\\-]/, 20);
+const findLongWords = makeRunFinder(/[\w.+/=%\\-]/, 20);
 
 /** Its telling part is not its start. */
 const AZURE_SECRET = pattern('g', /Q~(?<=(?<![\w.~])([\w.~-]{3}\d)Q~)/, /[\w.~-]{31,34}/);
@@ -60,9 +60,9 @@ const isExample = (token: string): boolean =>
   (/^\D*[a-z]\D*$/.test(token.slice(0, 96)) && isWordy(token));
 
 /** Tokens known by their form alone. */
-export function tokens(text: string): Secret[] {
+export function findTokens(text: string): Secret[] {
   const secrets: Secret[] = [];
-  for (const run of longWords(text)) {
+  for (const run of findLongWords(text)) {
     const word = text.slice(run.start, run.end);
     ANY_TOKEN.lastIndex = 0;
     for (let match; (match = ANY_TOKEN.exec(word));) {
@@ -72,7 +72,7 @@ export function tokens(text: string): Secret[] {
     }
   }
   for (const match of text.matchAll(AZURE_SECRET)) {
-    secrets.push({ label: 'azure-secret', ...endOf(match, match[1] + match[0]) });
+    secrets.push({ label: 'azure-secret', ...getTrailingSpan(match, match[1] + match[0]) });
   }
   return secrets;
 }

@@ -57,14 +57,14 @@ function isCode(value: string): boolean {
 }
 
 /** Whether a value beside a secret's name is the secret itself. */
-export function isSecretValue(value: string, holds: Holding, standing: ValueContext): boolean {
-  if (isEveryday(value) || (standing !== 'literal' && isCode(value))) return false;
+export function isSecretValue(value: string, holds: Holding, context: ValueContext): boolean {
+  if (isEveryday(value) || (context !== 'literal' && isCode(value))) return false;
   const plausible =
     holds === 'hint'
       ? isRandom(value, HINTED_LENGTH) && !/[()[\]{}|\\]/.test(value)
-      : holds === 'password' && standing === 'literal'
+      : holds === 'password' && context === 'literal'
         ? isChosenPassword(value)
-        : isRandom(value, 10) || isDecorated(value) || (standing === 'literal' && isLongPhrase(value));
+        : isRandom(value, 10) || isDecorated(value) || (context === 'literal' && isLongPhrase(value));
   return plausible && isGiven(value) && !isLocation(value) && !VERSION_OR_NUMBER.test(value);
 }
 

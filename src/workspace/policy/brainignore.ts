@@ -12,7 +12,7 @@ export type PathRule = (path: string) => string | undefined;
 
 const UNREADABLE = '\0';
 
-export const onDisk: RuleSource = (file) => {
+export const readFromDisk: RuleSource = (file) => {
   if (!existsSync(file)) return undefined;
   try {
     return statSync(file).isFile() ? decode(readFileSync(file)) : undefined;
@@ -26,7 +26,7 @@ export function findTopOfRules(root: string): string {
   const folders = listAncestors(root);
   const isTop = (folder: string): boolean =>
     existsSync(join(folder, '.git')) &&
-    !/^gitdir: .*[/\\]modules[/\\]/.test(onDisk(join(folder, '.git')) ?? '');
+    !/^gitdir: .*[/\\]modules[/\\]/.test(readFromDisk(join(folder, '.git')) ?? '');
   return folders.find(isTop) ?? folders.at(-1) ?? root;
 }
 

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { stateFolder } from '../../core/state.ts';
 import { isInside, realPath, toRelativeName, withSlashes } from '../paths.ts';
 import type { Workspace } from '../roots.ts';
-import { findTopOfRules, makeBrainignoreRule, onDisk, type PathRule } from './brainignore.ts';
+import { findTopOfRules, makeBrainignoreRule, readFromDisk, type PathRule } from './brainignore.ts';
 import { readCommittedRules, type CommittedRules } from './committed-rules.ts';
 import { findForbiddenReason } from './forbidden-names.ts';
 
@@ -42,7 +42,7 @@ export function buildPolicy(
   const state = realPath(stateFolder());
   const rules: PathRule[] = [
     (path) => (isInside(state, path) ? 'dualbrain’s own state' : findForbiddenReason(withSlashes(path))),
-    ...(workTree ? [makeBrainignoreRule(top, onDisk, '.brainignore')] : []),
+    ...(workTree ? [makeBrainignoreRule(top, readFromDisk, '.brainignore')] : []),
     ...committed
       .filter((files) => files.size > 0)
       .map((files) => makeBrainignoreRule(top, (file) => files.get(file), '.brainignore, as committed')),
