@@ -4,12 +4,12 @@ import { formatResult } from '../src/api/result-text.ts';
 import { readResult, type JobResult } from '../src/api/result.ts';
 import { Failure, messageOf } from '../src/core/failure.ts';
 import type { Operation } from '../src/core/operation.ts';
-import type { Job } from '../src/jobs/record.ts';
 import { markRead } from '../src/jobs/store.ts';
 import { waitForJob } from '../src/jobs/wait.ts';
 import type { ResultOptions } from './options.ts';
 import { print, printJson, printNote } from './terminal/print.ts';
 import { showProgress } from './terminal/progress.ts';
+import { escapeControls } from './terminal/style.ts';
 
 const INTERRUPTED = 130;
 
@@ -23,7 +23,7 @@ export async function follow(op: Operation, id: string, options: ResultOptions):
   const result = await readResult(job);
   // A failed write to stdout ends this process at once (main.ts), so the exit code is set before anything is printed.
   process.exitCode = interrupt.signal.aborted ? INTERRUPTED : chooseExitCode(result, options);
-  const saveFailure = options.out && job.status === 'done' ? trySaving(job, options.out) : undefined;
+  const saveFailure = options.out && job.status === 'done' ? trySaving(result, options.out) : undefined;
   // `--json` prints exactly one value, and after a failure that is the error.
   if (!(saveFailure && options.json)) await printResult(result, options);
   if (saveFailure) throw saveFailure;
@@ -39,13 +39,15 @@ async function printResult(result: JobResult, { json }: ResultOptions): Promise<
   print(toDisplayText(result));
 }
 
-function trySaving({ id, text }: Job, path: string): Failure | undefined {
+/** A review is saved under our verdict. The reviewer's own marker may say otherwise, so the raw reply never is. */
+function trySaving(result: JobResult, path: string): Failure | undefined {
+  const text = escapeControls(result.verdict ? formatResult(result, '') : toDisplayText(result));
   try {
     writeFileSync(path, text);
     return undefined;
   } catch (error) {
     return new Failure('file-system', `The answer could not be saved: ${messageOf(error)}.`, {
-      next: `It is kept: run \`dualbrain fetch ${id} --out FILE\` with another path.`,
+      next: `It is kept: run \`dualbrain fetch ${result.jobId} --out FILE\` with another path.`,
     });
   }
 }

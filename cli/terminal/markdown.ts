@@ -3,7 +3,8 @@ import { escapeControls, paint } from './style.ts';
 import { alignColumns } from './table.ts';
 
 /** A model's Markdown, for a terminal. */
-export const renderMarkdown = (markdown: string): string => renderBlocks(lexer(escapeControls(markdown)), '\n\n');
+export const renderMarkdown = (markdown: string): string =>
+  renderBlocks(lexer(escapeControls(markdown)), '\n\n');
 
 const renderBlocks = (tokens: Token[], gap: string): string => tokens.map(render).filter(Boolean).join(gap);
 const renderInline = (tokens: Token[]): string => tokens.map(render).join('');

@@ -15,7 +15,8 @@ const stripColour = (text: string): string =>
     ? stripVTControlCharacters(text).replaceAll('\x1b', '').replaceAll('\x9b', '')
     : text;
 
-const sortByPosition = (secrets: Secret[]): Secret[] => secrets.sort((a, b) => a.start - b.start || b.end - a.end);
+const sortByPosition = (secrets: Secret[]): Secret[] =>
+  secrets.sort((a, b) => a.start - b.start || b.end - a.end);
 
 /** Drops what touches one of our own markers. */
 function dropOverlapping(marker: RegExp, text: string, secrets: Secret[]): Secret[] {

@@ -1,5 +1,6 @@
 import { byteLength } from '../core/text.ts';
 import { fence } from '../egress/fence.ts';
+import { quoteForHook } from '../egress/quote.ts';
 import type { Hit } from './note-index.ts';
 import { formatDay } from './note.ts';
 import { choosePassage } from './passage.ts';
@@ -14,18 +15,13 @@ export function quoteNotes(hits: Hit[], bytes: number): string {
   const lines: string[] = [];
   for (const [position, { note, terms }] of hits.entries()) {
     const share = Math.floor((bytes - byteLength(frame(lines))) / (hits.length - position));
-    const title = choosePassage(defuse(note.title), terms, Math.max(TITLE_BYTES, Math.floor(share / 6)));
+    const title = choosePassage(
+      quoteForHook(note.title),
+      terms,
+      Math.max(TITLE_BYTES, Math.floor(share / 6)),
+    );
     const head = `${formatDay(note)}, ${note.kind} ${note.id}: ${title}\n> `;
-    lines.push(head + choosePassage(defuse(note.text), terms, share - byteLength(head) - 1));
+    lines.push(head + choosePassage(quoteForHook(note.text), terms, share - byteLength(head) - 1));
   }
   return frame(lines);
-}
-
-/** Leaves a note no way to write a fence, one of the host's tags, our own label or anything invisible. */
-function defuse(text: string): string {
-  return text
-    .replace(/[^\n -~\u00a0-\u200a\u2010-\u2027\u202f-\u205f\u2070-\ud7ff\uf900-\ufefe\uff00-\uffef]/g, ' ')
-    .replace(/([`~])\1{2,}/g, '$1')
-    .replace(/<(?=\s*\/|[a-z|])/gi, '‹')
-    .replace(/\[(dualbrain)\]/gi, '$1');
 }

@@ -4,6 +4,7 @@ import { digest } from '../core/digest.ts';
 import { Failure } from '../core/failure.ts';
 import type { Settings } from '../core/settings.ts';
 import { statePath } from '../core/state.ts';
+import { maskEnvFilesOf } from '../egress/workspaces.ts';
 import { explainRefusal } from './explain-refusal.ts';
 import { keepPossibleRoots, realFolder } from './folders.ts';
 import { findRepositoryTop } from './git.ts';
@@ -46,11 +47,13 @@ export async function listAuthorisedRoots(
  * The roots that a conversation works in; the first holds its memory. An allowed folder is none of them,
  * or it would collect the runs and the talk of every conversation that has no folder open.
  */
-export function listConversationRoots(
+export async function listConversationRoots(
   { workspacePaths }: { workspacePaths: string[] },
   ceiling: string | undefined,
 ): Promise<string[]> {
-  return listAuthorisedRoots({ hostFolders: workspacePaths }, { workspace: ceiling, allow: [] });
+  const roots = await listAuthorisedRoots({ hostFolders: workspacePaths }, { workspace: ceiling, allow: [] });
+  maskEnvFilesOf(...roots);
+  return roots;
 }
 
 function limitToCeiling(ceiling: string | undefined, hosted: string[]): string[] {
@@ -68,6 +71,16 @@ export async function findWorkspace(
   folders: CallerFolders,
   settings: Settings,
   requested?: string,
+): Promise<Workspace | undefined> {
+  const workspace = await chooseWorkspace(folders, settings, requested);
+  maskEnvFilesOf(workspace?.root, workspace?.folder);
+  return workspace;
+}
+
+async function chooseWorkspace(
+  folders: CallerFolders,
+  settings: Settings,
+  requested: string | undefined,
 ): Promise<Workspace | undefined> {
   const roots = await listAuthorisedRoots(folders, settings);
   const [first] = roots;

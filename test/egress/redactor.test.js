@@ -39,6 +39,42 @@ test('code, hashes and placeholders are left alone', () => {
   for (const { text } of benign) assert.equal(redact(text), stripVTControlCharacters(text));
 });
 
+test('passwords are found in YAML, quoted flags and the arguments of a login', () => {
+  const word = `${alnum(20)}7q`;
+  for (const text of [
+    '  POSTGRES_PASSWORD: «MyHarbourPass1!»',
+    '  password: «harbour»',
+    '  password: «Swordfish» # staging',
+    '  password: «harbourpass»',
+    'db.password = «MyHarbourPass1!»',
+    `GET /weather?q=Oslo&APPID=«${'0f3a9c1e'.repeat(4)}»`,
+    'mysql -u root "-p«Harbour9»" shop',
+    "spawn('mysql', ['-uroot', '-p«Harbour9»'])",
+    "['redis-cli', '-a', '«Harbour9»']",
+    'mysqli_connect("localhost", "root", "«swordfish»", "shop");',
+    "new PDO($dsn, getenv('DB_USER'), '«swordfish»');",
+    'server.login(sender, "«abcd efgh ijkl mnop»")',
+    'smtp.PlainAuth(\n  "",\n  from,\n  "«swordfish»",\n  host)',
+    'client.connect(host, user, "«Harbour9!»")',
+    `use «fw_${word}»`,
+  ]) {
+    assert.equal(
+      redact(text.replace(/[«»]/g, '')).replace(/\[REDACTED.*?\]/, '«»'),
+      text.replace(/«.*»/, '«»'),
+    );
+  }
+  for (const text of [
+    '**Reset Password page**',
+    '{key:"_embedCFFx9Qz7kLm2",value:function(){}}',
+    '  password: SecretStr',
+    '  password: form.password!',
+    'connect(a, b, "clicked")',
+    'login(user, password)',
+  ]) {
+    assert.equal(redact(text), text);
+  }
+});
+
 test('only the value is masked', () => {
   for (const [template, label] of [
     ['connect({ password: "§", port: 5432 });', 'password'],

@@ -50,7 +50,7 @@ const LINKS: { link: RegExp; quoted?: ValueContext; bare?: ValueContext }[] = [
   { link: /["'](?<=\( ?["'][\w.:-]{1,80}["']), ?(?:default=)?|\(/y, quoted: 'nearby' },
   // --token …, ENV API_KEY …, PASSWORD '…', "the password is …"
   {
-    link: / is:? |[ \t]{1,40}(?<=(?:--[\w-]{1,40}|(?:ENV|set|setx|setenv) \w{1,60}|\bpassword|(?:require|-store|-key)pass)[ \t]+)(?![*-])/y,
+    link: / is:? |[ \t]{1,40}(?<=(?:--[\w-]{1,40}|\b(?:ENV|set|setx|setenv) \w{1,60}|\bpassword|(?:require|-store|-key)pass)[ \t]+)(?![*-])/y,
     quoted: 'nearby',
     bare: 'nearby',
   },
@@ -63,6 +63,10 @@ const OPENING_QUOTE = /(?:[bru@LN]|r#)?("""|'''|\\{0,7}["'`])/y;
 const BARE =
   /(?!\$\{)(?:[^\s"'`,;&<>)}\\]|&(?![\w.-]{1,40}=|&|amp;)|[,;<>)}](?=[\w!@#$%^&*]{1,40}(?:\s|$))){4,}/y;
 const PLAIN_WORD = /^(?:[a-z]{8,}|\d{6,}|[a-z]+(?:-\w+)+)$/;
+/** `Summer2024!` could be an expression, but no statement ends that way. */
+const DECORATED_WORD = /^(?=.*\d)[A-Za-z]\w*(?:[!@#$%^&*?]+\w*){1,8}$/;
+/** After a colon, code has a type or a camelCase variable, which seldom is one word or ends in digits. */
+const YAML_WORD = /^(?:[A-Za-z][a-z]{5,}|[A-Za-z]{6,}\d+)$/;
 const LINE_START = /(?<=^\+?)/my;
 const LINE_END = /[ \t]*(?:$|(?<=\s)#)/my;
 /** The quote after `"password: "` closes a string, and what follows it is code. */
@@ -116,7 +120,9 @@ function isSetting(text: string, name: string, nameEnd: number, { start, end }: 
   if (link === '=' && (/^(?:--|-D|[A-Z\d_]+$)/.test(name) || /[?&]/.test(before))) return true;
   if (link === '=' && before === ';' && /^[A-Z]/.test(name)) return true;
   if (link === ' ' && name.startsWith('--')) return /\d/.test(value);
-  if (!PLAIN_WORD.test(value) || !matchAt(LINE_END, text, end)) return false;
+  if (!matchAt(LINE_END, text, end)) return false;
+  if (DECORATED_WORD.test(value) || (link === ': ' && YAML_WORD.test(value))) return true;
+  if (!PLAIN_WORD.test(value)) return false;
   // Code that copies one variable to another is indented, and an INI file is not.
   return link === ' = '
     ? matchAt(LINE_START, text, nameEnd - name.length) !== null
@@ -156,8 +162,9 @@ export function findAssignedSecrets(text: string): Secret[] {
   return secrets;
 }
 
-/** A plain `key` with a hash or a UUID finds a record, unless a URL's query carries it. */
+/** A plain `key` with a hash or a UUID finds a record, unless a URL's query carries it. Babel names each method in one. */
 function isLookupKey(text: string, name: string, nameEnd: number, value: string): boolean {
+  if (name === 'key' && text.slice(nameEnd, nameEnd + 120).includes(`${value}",value:function`)) return true;
   return /(?:^|\.)key$/i.test(name) && /^[\da-f-]+$/.test(value) && !/[?&]/.test(text[nameEnd - 4] ?? '');
 }
 

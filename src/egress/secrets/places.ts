@@ -1,6 +1,6 @@
 import { parseSecretName } from './names.ts';
 import { getTrailingSpan, escapeRegExp, matchAt, pattern, type Secret } from './secret.ts';
-import { isGiven } from './values.ts';
+import { isGiven, isSecretValue } from './values.ts';
 import { isRandom, isWordy } from './words.ts';
 
 interface SecretContext {
@@ -21,7 +21,23 @@ const QUOTED_WORD = /["']([^\s"']{6,200})["']/;
 const option = (commands: string[], flag: RegExp): SecretContext => ({
   label: 'password',
   cues: commands,
-  form: pattern('', ARGUMENTS, flag, ARGUMENT),
+  // A flag may be quoted together with its value, or be an item of a list: `['mysql', '-pSecret']`.
+  form: pattern('', /(?:\.exe)?(?:["'],?)?/, ARGUMENTS, /\[?["']?/, flag, ARGUMENT),
+});
+
+/** One argument of a call, with its comma: a string, or an expression with at most one level of brackets. */
+const CALL_ARGUMENT = /\s{0,80}(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\([^()\n]{0,80}\)|[^\s,()"']){1,200},/;
+
+const isPassword = (value: string): boolean => isSecretValue(value, 'password', 'literal');
+const isUnlikeAName = (value: string): boolean =>
+  isPassword(value) && /^(?=.*[a-z])(?=.*[\d!@#$%])[^\s:/.()]+$/.test(value);
+
+/** Calls that take a password, with no name beside it, after a number of other arguments. */
+const call = (cues: string[], argumentsBefore: number, accepts = isPassword): SecretContext => ({
+  label: 'password',
+  cues,
+  form: pattern('', '(?:', CALL_ARGUMENT, `){${argumentsBefore}}`, /\s{0,80}/, QUOTED),
+  accepts,
 });
 
 const isCredential = (value: string): boolean =>
@@ -85,10 +101,23 @@ const PLACES: SecretContext[] = [
     form: pattern('', /["'][^"'\n]{1,80}["'], ?/, QUOTED_WORD),
     accepts: (value) => /\d/.test(value) || !isWordy(value),
   },
+  call(['login(', 'oci_connect(', 'SetBasicAuth(', 'simple_bind_s(', 'NetworkCredential('], 1),
+  call(['mysqli_connect(', 'mysql_connect(', 'mysql_pconnect(', 'odbc_connect(', 'mysqli(', 'PDO('], 2),
+  call(['getConnection(', 'Sequelize(', 'ftp_login(', 'ldap_bind(', 'imap_open(', 'PlainAuth(', 'FTP('], 2),
+  call(['mysql.connect(', 'MySQLdb.connect(', 'mssql.connect(', 'DBI->connect('], 2),
+  call(['_real_connect('], 3),
+  // Many other things have these names, so the value must look like a password.
+  call(
+    ['Login(', 'authenticate(', 'Authenticate(', 'signIn(', 'AndPassword(', 'WiFi.begin(', 'connect('],
+    1,
+    isUnlikeAName,
+  ),
+  call(['connect(', 'Connect(', 'AndPassword('], 2, isUnlikeAName),
+  // Weather and search services call their key an app id.
   {
-    label: 'password',
-    cues: ['getConnection('],
-    form: pattern('', /[^,\n]{1,200}, ?[\w"]{1,80}, ?/, QUOTED_WORD),
+    label: 'api-key',
+    cues: ['appid', 'APPID', 'appId', 'app_id', 'APP_ID'],
+    form: /["']? ?[:=] ?["']?([\da-f]{32})(?![\w-])/,
   },
   {
     label: 'secret',
@@ -104,10 +133,13 @@ const PLACES: SecretContext[] = [
   },
   option(['curl'], /(?:-u ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,80}:/),
   option(['mysqldump', 'mysqladmin', 'mysql', 'mariadb'], /-p/),
-  option(['sshpass', 'mongosh', 'mongodump', 'mongorestore'], /-p +/),
-  option(['docker login', 'podman login', 'registry login', 'az login', 'oc login', 'cf login'], /-p +/),
-  option(['redis-cli'], /-a +/),
-  option(['sqlcmd'], /-P +/),
+  option(['sshpass', 'mongosh', 'mongodump', 'mongorestore'], /-p(?:["'],?)? +/),
+  option(
+    ['docker login', 'podman login', 'registry login', 'az login', 'oc login', 'cf login'],
+    /-p(?:["'],?)? +/,
+  ),
+  option(['redis-cli'], /-a(?:["'],?)? +/),
+  option(['sqlcmd'], /-P(?:["'],?)? +/),
 ];
 
 const BY_CUE = new Map<string, SecretContext[]>();
@@ -130,8 +162,8 @@ function* findCookies(text: string): Generator<Secret> {
     for (let cookie; (cookie = matchAt(COOKIE, text, read)); read += cookie[0].length) {
       const [, name = '', value = ''] = cookie;
       if (value.length < 8 || /^(?:path|domain|expires|_ga\w*)$/i.test(name)) continue;
-      const telling = /sess|sid$/i.test(name) || parseSecretName(name) !== undefined;
-      if ((telling ? isCredential(value) : isRandom(value, 20)) && isGiven(value)) {
+      const namesASecret = /sess|sid$/i.test(name) || parseSecretName(name) !== undefined;
+      if ((namesASecret ? isCredential(value) : isRandom(value, 20)) && isGiven(value)) {
         yield { label: 'cookie', ...getTrailingSpan(cookie, value) };
       }
     }

@@ -13,6 +13,7 @@ const TOKENS: [label: string, form: RegExp][] = [
     'api-key',
     /sk[-_](?:[a-z]{2,4}-)?[A-Za-z\d]{32,}|(?:xai-|gsk_|pplx-|r8_|nvapi-|tvly-|pcsk_|lsv2_)[\w-]{32,}/,
   ],
+  ['api-key', /fw_[A-Za-z\d]{22,}|csk-[a-z\d]{40,}|tgp_v1_[\w-]{40,}|jina_[\da-f]{32}[\w-]{20,}/],
   ['google-key', /AIza[\w-]{35,}|AQ\.Ab[\w-]{40,}|GOCSPX-[\w-]{24,}/],
   ['google-token', /ya29\.(?:c\.)?[\w-]{30,}|1\/\/0[\w-]{40,}/],
   ['aws-key-id', /A[KS]IA[A-Z\d]{16}\b/],
@@ -51,7 +52,7 @@ const ANY_TOKEN = new RegExp(
 
 const findLongWords = makeRunFinder(/[\w.+/=%\\-]/, 20);
 
-/** Its telling part is not its start. */
+/** An Azure client secret has no prefix, but its fifth and sixth characters are always `Q~`. */
 const AZURE_SECRET = pattern('g', /Q~(?<=(?<![\w.~])([\w.~-]{3}\d)Q~)/, /[\w.~-]{31,34}/);
 
 /** Documentation's tokens: a row of one character, or words after the prefix. */

@@ -33,10 +33,21 @@ const isDecorated = (value: string): boolean =>
 function isChosenPassword(value: string): boolean {
   if (VALIDATION_RULE.test(value) || SELECTOR.test(value)) return false;
   if (isDecorated(value) || isRandom(value, 14) || /^\d{6,}$/.test(value)) return true;
-  if (NAMES_A_SECRET.test(value)) return false;
+  if (NAMES_A_SECRET.test(value)) return isCompoundWord(value);
   if (value.includes(' ')) return /^[a-z]+(?: [a-z\d]+){2,}$/.test(value) && !SENTENCE.test(value);
   // A word in capitals is a constant.
   return /^\S{6,}$/.test(value) && /[a-z]/.test(value) && !isCaption(value);
+}
+
+/** `harbourpass` is a password, while `newpassword` and `confirmpassword` are the names of fields. */
+function isCompoundWord(value: string): boolean {
+  const [, before, after] = /^([A-Z]?[a-z]*?)(?:pass(?:word)?|secret)([a-z]*)$/.exec(value) ?? [];
+  const rest = `${before ?? ''}${after ?? ''}`;
+  return (
+    rest.length >= 5 &&
+    !isEveryday(rest) &&
+    !/^(?:phrase|forgot|reset|change|repeat|client|through)/i.test(rest)
+  );
 }
 
 function isCaption(word: string): boolean {
