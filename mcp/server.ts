@@ -4,6 +4,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprot
 import { formatFields } from '../src/api/result-text.ts';
 import { asFailure, Failure } from '../src/core/failure.ts';
 import { manifest } from '../src/core/manifest.ts';
+import { quoteForTool } from '../src/egress/quote.ts';
 import { findCaller } from '../src/hosts/registry.ts';
 import { toListing, type Tool, type ToolResult } from './tool.ts';
 
@@ -29,7 +30,7 @@ export async function serve(tools: Tool[], cwd?: string): Promise<void> {
       return findTool(tools, params.name).call(params.arguments, { origin, signal, progress });
     };
     const { text, isError, structured } = await answer().catch(toErrorResult);
-    return { content: [{ type: 'text', text }], isError, structuredContent: structured };
+    return { content: [{ type: 'text', text: quoteForTool(text) }], isError, structuredContent: structured };
   });
 
   await server.connect(new StdioServerTransport());

@@ -1,9 +1,9 @@
 // No git here: a task can write a nested repository, whose settings `git status` would run outside the sandbox.
-import ignore from 'ignore';
 import { lstatSync, readdirSync, readFileSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../core/digest.ts';
 import { hasCode } from '../core/failure.ts';
+import { parseIgnoreRules } from '../workspace/policy/ignore-rules.ts';
 
 /** A project before a task: its `.gitignore`, and a stamp for each file, or for an ignored folder as a whole. */
 export type FileStamps = { gitignore: string; stamps: [path: string, stamp: string][] };
@@ -20,7 +20,7 @@ export function entriesIn(root: string, folder: string): [path: string, entry: D
 }
 
 export function stampFiles(root: string, gitignore = gitignoreOf(root)): FileStamps {
-  const ignored = ignore({ allowRelativePaths: true }).add(gitignore).add('.git');
+  const ignored = parseIgnoreRules(`${gitignore}\n.git`);
   const stampOf = ([path, entry]: [string, Dirent]): string => {
     if (entry.isDirectory()) return digest(entriesIn(root, path).map((inner) => [inner[0], stampOf(inner)]));
     // No program can set the change time back.

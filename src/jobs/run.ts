@@ -7,6 +7,7 @@ import { requireKnownDestination } from '../core/setting-problems.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
 import { log } from '../egress/log.ts';
 import { outbound } from '../egress/outbound.ts';
+import { maskEnvFilesOf } from '../egress/workspaces.ts';
 import { isSendClaimed } from './messages.ts';
 import { ownsJob, releaseOwnership, takeOwnership } from './ownership.ts';
 import { jobPath, peekJob, type Job } from './record.ts';
@@ -27,6 +28,7 @@ const MOST_STARTS = 8;
 export async function runJob(id: string, handle: JobHandler): Promise<Job | undefined> {
   const job = await takeOver(id);
   if (!job) return undefined;
+  maskEnvFilesOf(job.root);
   const stop = new AbortController();
   const outcome = await attempt(job, handle, stop).catch((error: unknown) =>
     toFailedOutcome(job, stop.signal.aborted ? stop.signal.reason : error),

@@ -3,6 +3,7 @@ import type { Conversation, Turn } from '../conversations/conversation.ts';
 import { configPath } from '../core/config-file.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
 import { excerpt, formatList } from '../core/text.ts';
+import { quoteForHook } from '../egress/quote.ts';
 import { gatherEvidenceAndTree } from '../evidence/gather.ts';
 import { NOTICE_LABEL, type HookCall } from '../hosts/host.ts';
 import { getHost, readTurns } from '../hosts/registry.ts';
@@ -61,8 +62,8 @@ async function explainUnmetDemands(
     const demands = [...unmet.map(({ text }) => text), ...review].slice(0, MOST_DEMANDS);
     if (demands.length === 0) continue;
     return [
-      `${NOTICE_LABEL} This turn changed ${excerpt(formatList(code), 300)}. Before you finish:`,
-      ...demands.map((demand) => `- ${excerpt(demand, 300)}`),
+      `${NOTICE_LABEL} This turn changed ${excerpt(quoteForHook(formatList(code)), 300)}. Before you finish:`,
+      ...demands.map((demand) => `- ${excerpt(quoteForHook(demand), 300)}`),
       `If that cannot be done, say so plainly. The user can turn this check off with "gate": "off" in ${configPath()}.`,
     ].join('\n');
   }

@@ -63,7 +63,7 @@ async function answerRequest({ raw, value }: Tagged, source: RequestSource | und
   try {
     return { title, quoted: '', ...(await serveRequest(value, source)) };
   } catch (error) {
-    return refuse(asFailure(error).message);
+    return refuse(asFailure(error).message.replaceAll(source.workspace.folder, '.'));
   }
 }
 
