@@ -1,7 +1,10 @@
 import { homedir } from 'node:os';
+import { peekSettings } from '../src/core/config-file.ts';
+import { isOpenVikingOn } from '../src/memory/openviking/enabled.ts';
 import { serve } from './server.ts';
 import { tools } from './tools/index.ts';
 
 // The host starts this in the plugin folder, which says nothing of any workspace and goes with each upgrade.
 process.chdir(homedir());
-await serve(tools);
+const storeTools = isOpenVikingOn(peekSettings()) ? (await import('./openviking-tools/index.ts')).tools : [];
+await serve([...tools, ...storeTools]);

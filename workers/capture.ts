@@ -1,15 +1,24 @@
+import type { Conversation } from '../src/conversations/conversation.ts';
 import { findConversation } from '../src/conversations/store.ts';
-import { loadSettings } from '../src/core/settings.ts';
+import { loadSettings, type Settings } from '../src/core/settings.ts';
 import { captureConversation } from '../src/evidence/gather.ts';
 import { pruneConversations } from '../src/hosts/prune.ts';
-import { noteConversation } from '../src/memory/update.ts';
+import { noteConversation, syncIfOn } from '../src/memory/update.ts';
 import { recordFailingStreaks } from '../src/nudges/stuck.ts';
 import { runWorker } from './run-worker.ts';
 
+// Without an id, it only brings OpenViking up to date.
 runWorker(async (id) => {
-  const conversation = findConversation(id);
-  if (!conversation) return;
+  const conversation = id === '' ? undefined : findConversation(id);
   const settings = loadSettings();
+  try {
+    if (conversation) await capture(conversation, settings);
+  } finally {
+    await syncIfOn(settings);
+  }
+});
+
+async function capture(conversation: Conversation, settings: Settings): Promise<void> {
   try {
     await captureConversation(conversation, settings);
     await recordFailingStreaks(conversation, settings);
@@ -17,4 +26,4 @@ runWorker(async (id) => {
     await noteConversation(conversation, settings);
   }
   pruneConversations(Math.max(settings.jobDays, settings.evidenceDays));
-});
+}

@@ -1,33 +1,54 @@
 import { Command } from 'commander';
 import { listConversations } from '../../src/conversations/store.ts';
-import { asFailure } from '../../src/core/failure.ts';
+import { asFailure, Failure } from '../../src/core/failure.ts';
 import { loadSettings, type Settings } from '../../src/core/settings.ts';
 import { plural } from '../../src/core/text.ts';
 import { listRunningJobs } from '../../src/jobs/indexes.ts';
 import { pruneJobs } from '../../src/jobs/prune.ts';
 import { replayHeld } from '../../src/jobs/requeue.ts';
 import { restartDeadWorker } from '../../src/jobs/restart.ts';
+import { isOpenVikingOn } from '../../src/memory/openviking/enabled.ts';
+import type { Session } from '../../src/memory/openviking/outbox.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printFailure, printJson } from '../terminal/print.ts';
 
 export const flush = new Command('flush')
-  .description(
-    'restart dead workers, send held jobs, capture every transcript, and summarise turns into digests',
-  )
+  .description('restart dead workers, send held jobs, capture every transcript, and distil its turns')
+  .argument('[conversation]', 'commit only this conversation or session to OpenViking')
   .addOption(jsonOption())
-  .action(async ({ json }: CommonOptions) => {
+  .action(async (only: string | undefined, { json }: CommonOptions) => {
     const settings = loadSettings();
+    const isFlushed = await selectSessions(only, settings);
     const recovered = listRunningJobs()
       .filter(restartDeadWorker)
       .map((job) => job.id);
     const replayed = (await replayHeld()).map((job) => job.id);
     const captured = await captureAll(settings);
+    const store = isOpenVikingOn(settings) ? await import('../openviking.ts') : undefined;
+    const openviking = await store?.syncNow(settings, { isFlushed });
     pruneJobs(settings.jobDays);
-    if (json) return printJson({ recovered, replayed, captured });
+    if (json) return printJson({ recovered, replayed, captured, openviking });
     print(
       `Restarted ${plural(recovered.length, 'worker')}, queued ${plural(replayed.length, 'held job')} and captured ${plural(captured, 'conversation')}.`,
     );
+    if (store && openviking) print(store.describeSync(openviking));
   });
+
+async function selectSessions(
+  only: string | undefined,
+  settings: Settings,
+): Promise<(session: Session) => boolean> {
+  if (only === undefined) return () => true;
+  const isNamed = ({ id }: Session): boolean =>
+    id === only || id === settings.openviking.sessionPrefix + only;
+  const { listPeers, listSessions } = await import('../../src/memory/openviking/outbox.ts');
+  const isKnown =
+    listConversations().some(({ id }) => id === only) || listPeers().flatMap(listSessions).some(isNamed);
+  if (isKnown) return isNamed;
+  throw new Failure('not-found', `There is no conversation or session ${only}.`, {
+    next: '`dualbrain list --sessions` shows them.',
+  });
+}
 
 /** Returns how many conversations were captured. A fault in one is reported, and the rest go on. */
 async function captureAll(settings: Settings): Promise<number> {

@@ -5,14 +5,19 @@ import { authoriseHere, jsonOption, workspaceOption, type CommonOptions } from '
 import { print, printJson } from '../terminal/print.ts';
 
 export const forget = new Command('forget')
-  .description('clear this workspace’s notes for good')
+  .description('clear this repository’s notes for good, and what OpenViking holds of it')
   .addOption(jsonOption())
   .addOption(workspaceOption())
   .action(async (options: CommonOptions) => {
     const caller = await authoriseHere(options);
     const { root } = requireWorkspace(caller);
-    const { forgetNotes } = await import('../../src/memory/store.ts');
+    const [{ forgetNotes }, { describeForgotten, forgetOnServer }] = await Promise.all([
+      import('../../src/memory/store.ts'),
+      import('../../src/memory/openviking/forget.ts'),
+    ]);
     const forgotten = await forgetNotes(root);
-    if (options.json) return printJson({ workspace: root, forgotten });
+    const openviking = await forgetOnServer(root, caller.settings);
+    if (options.json) return printJson({ workspace: root, forgotten, openviking });
     print(`Forgot ${plural(forgotten, 'note')} of ${root}.`);
+    if (openviking) print(describeForgotten(openviking));
   });

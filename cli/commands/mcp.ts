@@ -2,13 +2,17 @@ import { Command, Option } from 'commander';
 
 const toolSets = {
   chatgpt: async () => (await import('../../mcp/tools/index.ts')).tools,
+  openviking: async () => (await import('../../mcp/openviking-tools/index.ts')).tools,
   antigravity: async () => (await import('../../mcp/antigravity-tools/index.ts')).tools,
 };
 
 export const mcp = new Command('mcp')
   .description('serve the tools over stdio to Claude Code, Codex or any MCP client, for this folder')
   .addOption(
-    new Option('--tools <set>', '`antigravity` serves ask-antigravity, get-usage-stats and ping instead')
+    new Option(
+      '--tools <set>',
+      '`antigravity` serves ask-antigravity, get-usage-stats and ping instead, and `openviking` that store’s tools',
+    )
       .choices(Object.keys(toolSets))
       .default('chatgpt'),
   )

@@ -14,7 +14,12 @@ export const recall = new Command('recall')
   .action(async (query: string[], options: CommonOptions & { limit: number }) => {
     const caller = await authoriseHere(options);
     const { searchMemory } = await import('../../src/memory/search.ts');
-    const hits = await searchMemory(requireWorkspace(caller).root, caller.settings, query.join(' '));
+    const { hits, warning } = await searchMemory(
+      requireWorkspace(caller).root,
+      caller.settings,
+      query.join(' '),
+    );
+    if (warning) printNote(`warning: ${warning}`);
     const notes = hits.slice(0, options.limit).map(({ note }) => note);
     if (options.json) {
       return printJson(

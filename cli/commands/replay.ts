@@ -5,21 +5,26 @@ import { Failure } from '../../src/core/failure.ts';
 import { loadSettings, type BackendName } from '../../src/core/settings.ts';
 import { readTopJob, type Job } from '../../src/jobs/record.ts';
 import { canRetry, replayHeld, retryJob } from '../../src/jobs/requeue.ts';
+import { isOpenVikingOn } from '../../src/memory/openviking/enabled.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printJson } from '../terminal/print.ts';
 
 export const replay = new Command('replay')
-  .description('send the jobs that are held')
+  .description('send the jobs that are held, and what is queued for OpenViking')
   .argument('[job]', 'only this one; for a review in parts or a panel, the chats that got no answer')
   .option('--via <backend>', 'move them to another enabled back end')
   .addOption(jsonOption())
   .action(async (id: string | undefined, { via, json }: CommonOptions & { via?: string }) => {
-    const backend = via === undefined ? undefined : chooseBackend(loadSettings(), via);
+    const settings = loadSettings();
+    const backend = via === undefined ? undefined : chooseBackend(settings, via);
     const jobs = id === undefined ? await replayHeld(backend) : [await replayOne(id, backend)];
+    const store = id === undefined && isOpenVikingOn(settings) ? await import('../openviking.ts') : undefined;
+    const synced = await store?.syncNow(settings);
     if (json) return printJson(await readResults(jobs));
     if (jobs.length === 0) print('No job is held.');
     for (const job of jobs)
       print(`Sending via ${job.backend}: \`dualbrain fetch ${job.id}\` gets the answer.`);
+    if (store && synced) print(store.describeSync(synced));
   });
 
 function replayOne(id: string, backend: BackendName | undefined): Promise<Job> {

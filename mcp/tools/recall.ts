@@ -10,7 +10,7 @@ const RESULT_BYTES = 8 * KIB;
 
 export const recall = defineTool({
   name: 'recall',
-  description: 'Search notes of this workspace’s earlier conversations and consults. Sends nothing.',
+  description: 'Search notes of this workspace’s earlier conversations and consults.',
   annotations: READS,
   input: {
     query: z.string().min(1).describe('A few words, or a note’s id to read it whole.'),
@@ -22,9 +22,8 @@ export const recall = defineTool({
       import('../../src/memory/search.ts'),
       import('../../src/memory/quote.ts'),
     ]);
-    const hits = await searchMemory(requireWorkspace(caller).root, caller.settings, query);
-    return {
-      text: hits.length > 0 ? quoteNotes(hits.slice(0, MOST_NOTES), RESULT_BYTES) : 'No note matches.',
-    };
+    const { hits, warning } = await searchMemory(requireWorkspace(caller).root, caller.settings, query);
+    const found = hits.length > 0 ? quoteNotes(hits.slice(0, MOST_NOTES), RESULT_BYTES) : 'No note matches.';
+    return { text: warning ? `${found}\n${warning}` : found };
   },
 });

@@ -4,17 +4,16 @@ import { consultInput } from '../consult/input.ts';
 import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/requeue.ts';
 import { toRepositoryRoot } from '../workspace/repository.ts';
-import type { Note } from './note.ts';
+import type { Exchange } from './note.ts';
 import { readMemoryStart, type JobCursor } from './store.ts';
-import { redactAndClip } from './note-text.ts';
 
-/** Notes of a repository's consults that have finished since the cursor, and the cursor after them. */
-export async function noteNewConsults(
+/** A repository's consults that have finished since the cursor, and the cursor after them. */
+export async function findNewConsults(
   repository: string,
   cursor: JobCursor,
-): Promise<{ notes: Note[]; cursor: JobCursor }> {
+): Promise<{ exchanges: Exchange[]; cursor: JobCursor }> {
   const ids = listJobIds().filter((id) => id > cursor.after || cursor.waiting.includes(id));
-  const notes: Note[] = [];
+  const exchanges: Exchange[] = [];
   const next: JobCursor = { after: cursor.after, waiting: [] };
   for (const id of ids) {
     const job = peekJob(id);
@@ -23,14 +22,14 @@ export async function noteNewConsults(
     if (job.parent !== undefined) continue;
     if (job.kind !== 'consult' || !job.root || toRepositoryRoot(job.root) !== repository) continue;
     if (parseCreationTime(id) < readMemoryStart(job.root)) continue;
-    if (job.status === 'done') notes.push(await toNote(job));
+    if (job.status === 'done') exchanges.push(await toExchange(job));
     else if (job.status === 'in_progress' || job.status === 'held' || isCollectable(job))
       next.waiting.push(id);
   }
-  return { notes, cursor: next };
+  return { exchanges, cursor: next };
 }
 
-async function toNote(job: Job): Promise<Note> {
+async function toExchange(job: Job): Promise<Exchange> {
   const { verdict, findings = [] } = await readResult(job);
   // Findings come first, since a long answer is cut at its end.
   const conclusion = [
@@ -46,6 +45,7 @@ async function toNote(job: Job): Promise<Note> {
     kind: 'consult',
     at: job.endedAt ?? job.createdAt,
     conversationId: job.conversationId,
-    ...redactAndClip(`${job.mode}: ${question}`, conclusion.join('\n')),
+    question: `${job.mode}: ${question}`,
+    answer: conclusion.join('\n'),
   };
 }

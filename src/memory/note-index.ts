@@ -52,3 +52,10 @@ export function searchIndex(index: MiniSearch<IndexEntry>, notes: Note[], terms:
       return note ? { note, terms: queryTerms } : [];
     });
 }
+
+/** Scores from different stores cannot be compared, so each gives its best, then each its second best, and so on. */
+export const interleaveHits = (rankings: Hit[][]): Hit[] =>
+  rankings
+    .flatMap((hits) => hits.map((hit, rank) => ({ hit, rank })))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ hit }) => hit);

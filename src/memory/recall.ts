@@ -2,31 +2,51 @@ import * as v from 'valibot';
 import type { Conversation } from '../conversations/conversation.ts';
 import { conversationPath } from '../conversations/store.ts';
 import { peekSettings } from '../core/config-file.ts';
-import { defineStateFile, stringList } from '../core/state-file.ts';
+import { defineStateFile, optionalString, stringList } from '../core/state-file.ts';
 import { quickHash } from '../core/text.ts';
+import { isOpenVikingOn } from './openviking/enabled.ts';
 
-/** What a conversation has had from recall: the hashes of its latest prompts, and the notes shown. */
-const recalledFile = defineStateFile(v.object({ prompts: stringList, notes: stringList }));
+const recalledFile = defineStateFile(
+  v.object({
+    /** The hashes of a conversation's latest prompts. */
+    prompts: stringList,
+    /** The ids of the notes that it was shown. */
+    notes: stringList,
+    /** The hash of a prompt that OpenViking has yet to be asked about. */
+    postponed: optionalString,
+  }),
+);
 
-const REMEMBERED = 200;
+const REMEMBERED = 1_000;
 
-/** The notes that a prompt clearly concerns, quoted, the first time that this conversation is given it. */
-export async function recallFor(conversation: Conversation, prompt: string | undefined): Promise<string[]> {
+/**
+ * The notes that a prompt clearly concerns, quoted, the first time that this conversation is given it. A hook
+ * answers only once, so if it has other notices to give, a server that may be slow is left until its next call.
+ */
+export async function recallFor(
+  conversation: Conversation,
+  prompt: string | undefined,
+  { hasNotices }: { hasNotices: boolean },
+): Promise<string[]> {
   if (!prompt) return [];
   const path = conversationPath(conversation.id, 'recalled.json');
   const before = recalledFile.peek(path) ?? { prompts: [], notes: [] };
   const hash = quickHash(prompt);
-  if (before.prompts.includes(hash)) return [];
-  const { memory, workspace } = peekSettings();
+  if (before.prompts.includes(hash) && before.postponed !== hash) return [];
+  const settings = peekSettings();
+  const { memory, workspace } = settings;
   if (memory === false) return [];
 
   const ceiling =
     process.env.CHATGPT_BRAIN_WORKSPACE?.trim() || (typeof workspace === 'string' ? workspace : undefined);
+  const isOn = isOpenVikingOn(settings);
+  const openViking = isOn && !hasNotices ? { isNewConversation: before.prompts.length === 0 } : undefined;
   const { findNotesForPrompt } = await import('./find-for-prompt.ts');
-  const found = await findNotesForPrompt(conversation, prompt, { ceiling, shown: before.notes });
+  const found = await findNotesForPrompt(conversation, prompt, { ceiling, shown: before.notes, openViking });
   recalledFile.write(path, {
-    prompts: [...before.prompts, hash].slice(-REMEMBERED),
+    prompts: [...new Set([...before.prompts, hash])].slice(-REMEMBERED),
     notes: [...before.notes, ...(found?.ids ?? [])].slice(-REMEMBERED),
+    postponed: isOn && hasNotices ? hash : undefined,
   });
   return found ? [found.message] : [];
 }

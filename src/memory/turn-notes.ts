@@ -4,13 +4,12 @@ import { conversationPath } from '../conversations/store.ts';
 import { digest } from '../core/digest.ts';
 import { defineStateFile, stringList } from '../core/state-file.ts';
 import { readTurns } from '../hosts/registry.ts';
-import type { Note } from './note.ts';
-import { redactAndClip } from './note-text.ts';
+import type { Exchange, Note } from './note.ts';
 
 const notedFile = defineStateFile(v.object({ turns: stringList }));
 
 export type NewTurns = {
-  notes: Note[];
+  exchanges: Exchange[];
   /** Whether a note is of a turn that the user has since undone. */
   isUndone: (note: Note) => boolean;
   /** To be called once the notes are saved. */
@@ -18,10 +17,10 @@ export type NewTurns = {
 };
 
 /**
- * Notes of the answered turns that have none yet. The transcript outlives its notes, so the turns already noted are
+ * The answered turns that have no note yet. The transcript outlives its notes, so the turns already noted are
  * recorded, or a note that was summarised or dropped would come back. A turn whose answer changed is noted again.
  */
-export function noteNewTurns(conversation: Conversation): NewTurns {
+export function findNewTurns(conversation: Conversation): NewTurns {
   const path = conversationPath(conversation.id, 'noted.json');
   const noted = new Set(notedFile.peek(path)?.turns);
   const turns = readTurns(conversation).map((turn) => ({
@@ -34,12 +33,13 @@ export function noteNewTurns(conversation: Conversation): NewTurns {
   // A compacted transcript has lost its first turns, which were not undone.
   const firstAt = turns[0]?.startedAt ?? Infinity;
   return {
-    notes: fresh.map(({ id, startedAt, request, answer }) => ({
+    exchanges: fresh.map(({ id, startedAt, request, answer }) => ({
       id,
       kind: 'turn',
       at: startedAt,
       conversationId: conversation.id,
-      ...redactAndClip(request, answer),
+      question: request,
+      answer,
     })),
     isUndone: ({ id, kind, at, conversationId }) =>
       kind === 'turn' && conversationId === conversation.id && at >= firstAt && !currentIds.has(id),

@@ -5,7 +5,9 @@ import type { Settings } from '../core/settings.ts';
 import { listTranscriptFiles } from '../hosts/registry.ts';
 import { toRepositoryRoot } from '../workspace/repository.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
-import { noteNewConsults } from './consult-notes.ts';
+import { findNewConsults } from './consult-notes.ts';
+import { toNote } from './note-text.ts';
+import { isOpenVikingOn } from './openviking/enabled.ts';
 import { sortOldestFirst, type Note } from './note.ts';
 import {
   ignoreEarlierHistory,
@@ -16,7 +18,7 @@ import {
   writeMemory,
 } from './store.ts';
 import { summariseIdleConversations } from './summarise.ts';
-import { noteNewTurns } from './turn-notes.ts';
+import { findNewTurns } from './turn-notes.ts';
 
 const IDLE_MS = 30 * 60_000;
 
@@ -46,10 +48,19 @@ export function updateMemory(
     const since = readMemoryStart(root);
     mergeWorktreeNotes(repository);
     const before = readMemory(repository);
-    const turns = conversation && noteNewTurns(conversation);
-    const consults = await noteNewConsults(repository, before.jobs);
+    const turns = conversation && findNewTurns(conversation);
+    const consults = await findNewConsults(repository, before.jobs);
+    const exchanges = sortOldestFirst([
+      ...(turns?.exchanges ?? []).filter(({ at }) => at >= since),
+      // Merging a worktree's notes sets the cursor back, over consults that were noted before.
+      ...consults.exchanges.filter(({ id }) => !before.notes.some((note) => note.id === id)),
+    ]);
+    // Queued before anything is marked as noted. After a crash in between, the queue knows what it already has.
+    if (exchanges.length > 0 && isOpenVikingOn(settings)) {
+      (await import('./openviking/capture.ts')).queueExchanges(repository, exchanges, settings);
+    }
     const byId = new Map(
-      [...before.notes, ...(turns?.notes ?? []).filter(({ at }) => at >= since), ...consults.notes]
+      [...before.notes, ...exchanges.map(toNote)]
         .filter((note) => !turns?.isUndone(note))
         .map((note) => [note.id, note]),
     );
@@ -74,6 +85,11 @@ export async function noteConversation(
   const [root] = await listConversationRoots(conversation, settings.workspace);
   if (root) await updateMemory(root, settings, { conversation });
   return root;
+}
+
+/** Sends what `updateMemory` has queued. The server may be slow, so workers do this last and under no memory lock. */
+export async function syncIfOn(settings: Settings): Promise<void> {
+  if (isOpenVikingOn(settings)) await (await import('./openviking/sync.ts')).syncOpenViking(settings);
 }
 
 function isIdle(conversationId: string, lastTurnAt: number): boolean {

@@ -1,0 +1,111 @@
+import * as v from 'valibot';
+import { messageOf } from '../../core/failure.ts';
+import { isObject, parseObject } from '../../core/json.ts';
+import { excerpt } from '../../core/text.ts';
+import { loadCredentials, type Credentials } from './credentials.ts';
+import { describeRefusal, describeSilence } from './failures.ts';
+
+type ClientOptions = {
+  /** For each request. */
+  timeoutMs: number;
+  /** For all requests together. */
+  signal?: AbortSignal;
+  peer?: string;
+};
+
+const healthShape = v.object({
+  version: v.string(),
+  auth_mode: v.nullish(v.string()),
+  role: v.nullish(v.string()),
+});
+const errorShape = v.object({ error: v.object({ message: v.string() }) });
+
+/** OpenViking's HTTP API. Replies are checked against the shape that the caller needs. */
+export class Client {
+  readonly credentials: Credentials = loadCredentials();
+  readonly options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    this.options = options;
+  }
+
+  /** This answers even to a wrong key. Only with a right one does it give a `role`. */
+  readHealth(): Promise<v.InferOutput<typeof healthShape>> {
+    return this.#request('GET', '/health', healthShape);
+  }
+
+  async readUser(): Promise<string> {
+    return (await this.get('/system/status', v.object({ user: v.string() }))).user;
+  }
+
+  get<T>(path: string, shape: v.GenericSchema<unknown, T>, query: Record<string, string> = {}): Promise<T> {
+    return this.#callApi('GET', withQuery(path, query), shape);
+  }
+
+  post<T>(path: string, shape: v.GenericSchema<unknown, T>, body: object): Promise<T> {
+    return this.#callApi('POST', path, shape, body);
+  }
+
+  async delete(path: string, query: Record<string, string> = {}): Promise<void> {
+    await this.#callApi('DELETE', withQuery(path, query), v.unknown());
+  }
+
+  async #callApi<T>(
+    method: string,
+    path: string,
+    shape: v.GenericSchema<unknown, T>,
+    body?: object,
+  ): Promise<T> {
+    const envelope = v.object({ status: v.literal('ok'), result: shape });
+    return (await this.#request(method, `/api/v1${path}`, envelope, body)).result as T;
+  }
+
+  async #request<T>(
+    method: string,
+    path: string,
+    shape: v.GenericSchema<unknown, T>,
+    body?: object,
+  ): Promise<T> {
+    const { status, text } = await this.#fetch(method, path, body);
+    const reply = parseObject(text);
+    if (status >= 300) {
+      const said = v.is(errorShape, reply) ? reply.error.message : 'no OpenViking error came with it.';
+      throw describeRefusal(this.credentials, status, excerpt(maskKey(said, this.credentials.key), 300));
+    }
+    const parsed = v.safeParse(shape, reply);
+    if (parsed.success) return parsed.output;
+    throw describeSilence(this.credentials, 'what answered there does not speak its API');
+  }
+
+  async #fetch(method: string, path: string, body?: object): Promise<{ status: number; text: string }> {
+    const { timeoutMs, signal, peer } = this.options;
+    const deadline = AbortSignal.timeout(timeoutMs);
+    try {
+      const response = await fetch(this.credentials.url + path, {
+        method,
+        headers: {
+          ...this.credentials.headers,
+          'content-type': 'application/json',
+          ...(peer && { 'x-openviking-actor-peer': peer }),
+        },
+        body: body && JSON.stringify(body),
+        // A redirect would take the user's text to an address that they did not choose.
+        redirect: 'manual',
+        signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+      });
+      return { status: response.status, text: await response.text() };
+    } catch (error) {
+      // `fetch` says only "fetch failed". The system's code, such as ECONNREFUSED, is on the cause.
+      const cause = error instanceof Error && isObject(error.cause) ? error.cause.code : undefined;
+      const why = typeof cause === 'string' ? cause : messageOf(error);
+      throw describeSilence(this.credentials, deadline.aborted ? `no reply in ${timeoutMs} ms` : why);
+    }
+  }
+}
+
+/** The redactor knows the secrets in variables, but not a key that lies in OpenViking's own file. */
+export const maskKey = (text: string, key: string | undefined): string =>
+  key && key.length >= 8 ? text.replaceAll(key, '[REDACTED:openviking-key]') : text;
+
+const withQuery = (path: string, query: Record<string, string>): string =>
+  Object.keys(query).length > 0 ? `${path}?${new URLSearchParams(query).toString()}` : path;

@@ -1,0 +1,99 @@
+// Adding a message is not idempotent on the server, so each is sent once, and after any doubt looked for first.
+import { setTimeout as delay } from 'node:timers/promises';
+import * as v from 'valibot';
+import { messageOf } from '../../core/failure.ts';
+import { log } from '../../egress/log.ts';
+import type { Client } from './client.ts';
+import { hasStatus, ignoreNotFound } from './failures.ts';
+import { dequeue, peekQueue, readProgress, updateProgress, type Message, type Session } from './outbox.ts';
+
+/** The server found fault with the message itself. Retrying would block the queue behind it for good. */
+const BAD_MESSAGE = [400, 413, 422];
+/** The server turned the request away before it did anything. */
+const TURNED_AWAY = [401, 403, 429];
+const RECHECK_MS = 1_000;
+
+/** Sends a session's queue in order, and stops at the first failure. The caller holds the peer's lock. */
+export async function deliverQueue(client: Client, session: Session, onSent: () => void): Promise<void> {
+  for (let next; (next = peekQueue(session));) {
+    const { name, message, queuedAt } = next;
+    const isDelivered =
+      message !== undefined &&
+      ((await hasArrived(client, session, message)) || (await send(client, session, message, queuedAt)));
+    dequeue(session, name, isDelivered ? 'sent' : 'refused');
+    if (isDelivered) onSent();
+  }
+}
+
+/** False if the server will never take this message. */
+async function send(client: Client, session: Session, message: Message, queuedAt: number): Promise<boolean> {
+  const { id, role, content, at, commit } = message;
+  const markAttempt = (): void =>
+    updateProgress(session, {
+      attempt: { id, expiresAt: Date.now() + client.options.timeoutMs },
+      commit,
+      lastQueuedAt: queuedAt,
+    });
+  const body = {
+    role,
+    content,
+    peer_id: session.peer,
+    created_at: new Date(at).toISOString(),
+    source_message_ids: [id],
+  };
+  markAttempt();
+  const startedAt = Date.now();
+  try {
+    await client.post(`/sessions/${session.id}/messages`, v.unknown(), body);
+    return true;
+  } catch (error) {
+    if (hasStatus(error, ...BAD_MESSAGE)) {
+      log('OpenViking', `Message ${id} of session ${session.id} was refused. ${messageOf(error)}`);
+      return false;
+    }
+    if (hasStatus(error, ...TURNED_AWAY)) updateProgress(session, { attempt: undefined });
+    // After a timeout the server may still be at work on it, so the wait before a resend starts anew.
+    else if (hasStatus(error, 504) || Date.now() - startedAt >= client.options.timeoutMs) markAttempt();
+    else updateProgress(session, { attempt: { id, expiresAt: Date.now() + RECHECK_MS } });
+    throw error;
+  }
+}
+
+/**
+ * Whether an earlier attempt at this message reached the server. A request can outlive the worker that made it,
+ * so "no" is only believed once that attempt has expired.
+ */
+async function hasArrived(client: Client, session: Session, { id }: Message): Promise<boolean> {
+  const attempt = readProgress(session)?.attempt;
+  if (attempt?.id !== id) return false;
+  // The second bound holds if the clock has been set back.
+  const expiresAt = Math.min(attempt.expiresAt, Date.now() + client.options.timeoutMs);
+  for (;;) {
+    const remainingMs = expiresAt - Date.now();
+    if (await isOnServer(client, session, id)) return true;
+    if (remainingMs <= 0) return false;
+    await delay(Math.min(remainingMs, RECHECK_MS));
+  }
+}
+
+/**
+ * Looks for the message's id in the session's files. Its `total_message_count` would not do: the server writes that
+ * after the message, so a crash can leave it short, and another client may add messages too.
+ */
+async function isOnServer(client: Client, session: Session, id: string): Promise<boolean> {
+  const stored = await client
+    .get(`/sessions/${session.id}`, v.object({ uri: v.string() }))
+    .catch(ignoreNotFound);
+  if (!stored) return false;
+  const isIn = async (folder: string): Promise<boolean> => {
+    const uri = `${folder}/messages.jsonl`;
+    const lines = await client.get('/content/read', v.string(), { uri }).catch(ignoreNotFound);
+    return lines?.includes(`"${id}"`) === true;
+  };
+  // A commit moves messages from the live file to an archive, so reading in this order cannot miss one.
+  if (await isIn(stored.uri)) return true;
+  const query = { uri: `${stored.uri}/history`, simple: 'true' };
+  const archives = await client.get('/fs/ls', v.array(v.string()), query).catch(ignoreNotFound);
+  for (const archive of archives?.toReversed() ?? []) if (await isIn(archive)) return true;
+  return false;
+}

@@ -1,0 +1,53 @@
+// `forget` on the server. The request is written down first, so it is carried out even if the server is down just now.
+import { existsSync, rmSync } from 'node:fs';
+import * as v from 'valibot';
+import { Operation } from '../../core/operation.ts';
+import { defineStateFile, stringList } from '../../core/state-file.ts';
+import { Client } from './client.ts';
+import { ignoreNotFound } from './failures.ts';
+import { listSessions, peerPath, readProgress } from './outbox.ts';
+
+const eraseFile = defineStateFile(v.object({ sessions: stringList }));
+const erasePath = (peer: string): string => peerPath(peer, 'erase.json');
+
+const tasksShape = v.array(v.object({ task_id: v.string(), status: v.string() }));
+const ENDED = ['completed', 'failed', 'cancelled'];
+
+export const isErasePending = (peer: string): boolean => existsSync(erasePath(peer));
+
+/** Drops a peer's queue and logs, and records what is left to erase on the server. The caller holds the peer's lock. */
+export function requestErase(peer: string): void {
+  const sent = listSessions(peer)
+    .filter(readProgress)
+    .map(({ id }) => id);
+  const earlier = eraseFile.peek(erasePath(peer))?.sessions ?? [];
+  eraseFile.write(erasePath(peer), { sessions: [...new Set([...earlier, ...sent])] });
+  for (const name of ['sessions', 'queries']) rmSync(peerPath(peer, name), { recursive: true, force: true });
+}
+
+export async function erasePeer(client: Client, user: string, peer: string): Promise<void> {
+  for (const id of eraseFile.peek(erasePath(peer))?.sessions ?? []) {
+    await stopExtraction(client, id);
+    await client.delete(`/sessions/${id}`).catch(ignoreNotFound);
+  }
+  // A peer may not delete its own folder, so this request is made as the user alone.
+  await new Client({ timeoutMs: client.options.timeoutMs })
+    .delete('/fs', { uri: `viking://user/${user}/peers/${peer}`, recursive: 'true' })
+    .catch(ignoreNotFound);
+  rmSync(erasePath(peer));
+}
+
+/** The server extracts memories some time after a commit. One that was still at work would write them back. */
+async function stopExtraction(client: Client, sessionId: string): Promise<void> {
+  const hasEnded = async (): Promise<boolean> => {
+    const tasks = await client.get('/tasks', tasksShape, { resource_id: sessionId });
+    const running = tasks.filter(({ status }) => !ENDED.includes(status));
+    // A task that ends meanwhile refuses the cancel, and older servers cannot cancel. The next poll tells.
+    for (const { task_id } of running)
+      await client.post(`/tasks/${task_id}/cancel`, v.unknown(), {}).catch(() => {});
+    return running.length === 0;
+  };
+  await new Operation(client.options.timeoutMs).until('OpenViking to stop extracting', hasEnded, {
+    everyMs: 250,
+  });
+}

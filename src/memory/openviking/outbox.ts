@@ -1,0 +1,95 @@
+// What is to be sent, and what was, under openviking/peers/PEER/SESSION/ in the state folder. A message is one file,
+// which moves from `queued/` to `sent/`. So the file that waited is also the log of exactly what left.
+import { renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { listNames, makePrivateFolder } from '../../core/files.ts';
+import { defineStateFile, optionalNumber } from '../../core/state-file.ts';
+import { statePath } from '../../core/state.ts';
+import type { Outbound } from '../../egress/outbound.ts';
+
+export type Session = { peer: string; id: string };
+
+const STAGES = ['queued', 'sent', 'refused'] as const;
+type Stage = (typeof STAGES)[number];
+
+/** When the server is to distil a message into memories, unless the token threshold comes first. */
+const commitTime = v.picklist(['when-idle', 'now']);
+
+const messageShape = v.object({
+  id: v.string(),
+  role: v.picklist(['user', 'assistant']),
+  content: v.custom<Outbound>((value) => typeof value === 'string'),
+  at: v.number(),
+  commit: commitTime,
+});
+export type Message = v.InferInput<typeof messageShape>;
+
+const progressShape = v.object({
+  /** The last message that may have left. Written before the request, so it survives a crash during it. */
+  attempt: v.optional(v.object({ id: v.string(), expiresAt: v.number() })),
+  /** Present while the server holds messages that it has not distilled. */
+  commit: v.optional(commitTime),
+  lastQueuedAt: optionalNumber,
+  committedAt: optionalNumber,
+});
+export type Progress = v.InferInput<typeof progressShape>;
+
+const messageFile = defineStateFile(messageShape);
+const progressFile = defineStateFile(progressShape);
+
+export const peerPath = (peer: string, ...inside: string[]): string =>
+  statePath('openviking', 'peers', peer, ...inside);
+const sessionPath = ({ peer, id }: Session, ...inside: string[]): string =>
+  peerPath(peer, 'sessions', id, ...inside);
+
+export const listPeers = (): string[] => listNames(statePath('openviking', 'peers'));
+
+export const listSessions = (peer: string): Session[] =>
+  listNames(peerPath(peer, 'sessions')).map((id) => ({ peer, id }));
+
+/** File names, oldest first. Each is `NUMBER-ID.json`. */
+export const listMessages = (session: Session, stage: Stage): string[] =>
+  listNames(sessionPath(session, stage)).filter((name) => name.endsWith('.json'));
+
+export const countQueued = (sessions = listPeers().flatMap(listSessions)): number =>
+  sessions.flatMap((session) => listMessages(session, 'queued')).length;
+
+/** Adds the messages that the session does not have yet. The caller holds the repository's memory lock. */
+export function enqueue(session: Session, messages: Message[]): void {
+  // The sender may move a file meanwhile. It only moves forward through the stages, so this order cannot miss it.
+  const names = STAGES.flatMap((stage) => listMessages(session, stage));
+  let number = names.reduce((highest, name) => Math.max(highest, parseInt(name)), 0);
+  for (const message of messages) {
+    if (names.some((name) => name.endsWith(`-${message.id}.json`))) continue;
+    const name = `${String(++number).padStart(6, '0')}-${message.id}.json`;
+    messageFile.write(sessionPath(session, 'queued', name), message);
+  }
+}
+
+/** The message is undefined if its file is damaged. */
+export function peekQueue(
+  session: Session,
+): { name: string; message?: Message; queuedAt: number } | undefined {
+  const [name] = listMessages(session, 'queued');
+  if (name === undefined) return undefined;
+  const path = sessionPath(session, 'queued', name);
+  return { name, message: messageFile.peek(path), queuedAt: statSync(path).mtimeMs };
+}
+
+export function dequeue(session: Session, name: string, to: 'sent' | 'refused'): void {
+  makePrivateFolder(sessionPath(session, to));
+  renameSync(sessionPath(session, 'queued', name), sessionPath(session, to, name));
+}
+
+export const readProgress = (session: Session): Progress | undefined =>
+  progressFile.peek(sessionPath(session, 'progress.json'));
+
+export const updateProgress = (session: Session, change: Progress): void =>
+  progressFile.write(sessionPath(session, 'progress.json'), { ...readProgress(session), ...change });
+
+/** The session's folder stays, because `forget` needs its name. */
+export function removeLogs(session: Session): void {
+  for (const stage of ['sent', 'refused'])
+    rmSync(join(sessionPath(session), stage), { recursive: true, force: true });
+}
