@@ -35,5 +35,9 @@ export default async ({ after, report }) => {
     return times(Object.fromEntries(names.map((name) => [name, median(pairs.map((pair) => pair[name]))])));
   };
   report('Stop with the store on', await measure('Stop'), '1.4 ×');
-  report('PreInvocation with the store on, a prompt already asked about', await measure('PreInvocation'), '1.4 ×');
+  report(
+    'PreInvocation with the store on, a prompt already asked about',
+    await measure('PreInvocation'),
+    '1.4 ×',
+  );
 };

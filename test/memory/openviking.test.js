@@ -40,9 +40,15 @@ test('a variable alone sends nothing and changes no output, and hooks do not car
   assert.ok(!(await listTools()).includes('remember'));
   const client = new Client({ name: 'other-host', version: '1' });
   t.after(() => client.close());
-  const command = { command: join(user.home, '.local/bin/dualbrain'), args: ['mcp', '--tools', 'openviking'] };
+  const command = {
+    command: join(user.home, '.local/bin/dualbrain'),
+    args: ['mcp', '--tools', 'openviking'],
+  };
   await client.connect(new StdioClientTransport({ ...command, cwd: repository.path, env: user.env }));
-  assert.equal((await client.listTools()).tools.map(({ name }) => name).join(' '), 'search find read remember search_experience read_experience');
+  assert.equal(
+    (await client.listTools()).tools.map(({ name }) => name).join(' '),
+    'search find read remember search_experience read_experience',
+  );
   const { content } = await client.callTool({ name: 'find', arguments: { query: 'harbour' } });
   assert.match(content[0].text, /config set openviking\.enabled true/);
   assert.equal(broken.requests, 0);
@@ -59,12 +65,18 @@ test('with the server down, turns wait, local notes serve, and forget empties th
   assert.equal(broken.requests, before);
 
   const { openviking } = (await repository.cli(['status', '--json'])).json;
-  assert.deepEqual([openviking.queued, openviking.recallPaused, openviking.error.code], [2, true, 'store-unavailable']);
+  assert.deepEqual(
+    [openviking.queued, openviking.recallPaused, openviking.error.code],
+    [2, true, 'store-unavailable'],
+  );
   const replayed = await repository.cli(['replay', '--json']);
   assert.deepEqual([replayed.code, replayed.json], [0, []]);
   assert.match(replayed.stderr, /did not answer/);
   assert.deepEqual((await repository.cli(['list', '--json'])).json, []);
-  assert.match((await repository.cli(['list'])).stdout, new RegExp(`ag-${agent.id} +repo-project-\\S+ +0 +2 +no`));
+  assert.match(
+    (await repository.cli(['list'])).stdout,
+    new RegExp(`ag-${agent.id} +repo-project-\\S+ +0 +2 +no`),
+  );
   assert.ok((await listTools()).includes('remember'));
   assert.match((await agent.call('recall', { query: 'harbour' })).text, /SQLite.*Only local notes/s);
 
@@ -119,5 +131,8 @@ test('a repository sees its own memories and the user’s, and no other peer’s
     'user/zoe/sessions/ag-1/messages.jsonl',
     'session/ag-1/messages.jsonl',
   ];
-  assert.deepEqual([...open, ...closed].filter((path) => isInScope(`viking://${path}`, 'ours')), open);
+  assert.deepEqual(
+    [...open, ...closed].filter((path) => isInScope(`viking://${path}`, 'ours')),
+    open,
+  );
 });
