@@ -60,7 +60,7 @@ const hooks: Options = {
       name: 'rare-paths-apart',
       setup: (build) =>
         build.onResolve(
-          { filter: /(nudges\/gate|\.\/setting-warnings|doctor\/hook-faults)\.ts$/ },
+          { filter: /(nudges\/gate|\.\/setting-warnings|doctor\/hook-faults|openviking\/auto-recall)\.ts$/ },
           ({ path }) => ({
             path: `./${basename(path, '.ts')}.mjs`,
             external: true,
@@ -83,6 +83,7 @@ export default defineConfig([
       'checks-worker': 'workers/checks.ts',
       gate: 'src/nudges/gate.ts',
       'setting-warnings': 'src/nudges/setting-warnings.ts',
+      'auto-recall': 'src/memory/openviking/auto-recall.ts',
       'hook-faults': 'src/doctor/hook-faults.ts',
     },
   },

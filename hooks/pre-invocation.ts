@@ -12,14 +12,14 @@ runHook(hooks, 'PreInvocation', async (conversation, call) => {
   // Finding the turn can mean reading the transcript, so it is done only when a step needs it.
   let turn: CurrentTurn | undefined;
   const getTurn = (): CurrentTurn => (turn ??= hooks.trackTurn(conversation, call));
+  const notices: string[] = [];
   const steps = [
     () => prepareGate(conversation, getTurn),
     () => takeSettingsNotice(conversation.id),
     () => takeJobNotices(conversation, getTurn),
     () => takeStuckNotice(hooks, conversation),
-    async () => recallFor(conversation, call.prompt ?? getTurn().request),
+    async () => recallFor(conversation, call.prompt ?? getTurn().request, { hasNotices: notices.length > 0 }),
   ];
-  const notices: string[] = [];
   for (const step of steps) {
     try {
       notices.push(...(await step()));

@@ -33,5 +33,8 @@ runWorker(async (id) => {
 
 async function saveConclusion(job: Job, settings: Settings): Promise<void> {
   if (isReview(job) && job.conversationId !== undefined) saveArtifact(job, await readResult(job));
-  if (job.root) await (await import('../src/memory/update.ts')).updateMemory(job.root, settings);
+  if (!job.root) return;
+  const { syncIfOn, updateMemory } = await import('../src/memory/update.ts');
+  await updateMemory(job.root, settings);
+  await syncIfOn(settings);
 }

@@ -65,6 +65,8 @@ const catalogue = {
   timeout: { exit: 3, meaning: 'A step took longer than its deadline.' },
   busy: { exit: 3, meaning: 'The bridge is running another task.' },
   'read-only': { exit: 3, meaning: 'The bridge’s allowlist does not let this workspace be modified.' },
+  'store-unavailable': { exit: 3, meaning: 'OpenViking is down, slow or failing.' },
+  'store-refused': { exit: 3, meaning: 'OpenViking refused the key or the request.' },
   'git-failed': { exit: 3, meaning: 'git is missing, or reported an error.' },
   'damaged-state': { exit: 3, meaning: 'A file in the state folder is damaged, or from a newer release.' },
   'file-system': { exit: 3, meaning: 'The system refused access to a path.' },

@@ -88,6 +88,28 @@ export const settingsSchema = z.strictObject({
 
   memory: z.boolean().default(true).describe('Keep notes on turns and consults, and recall them.'),
   memoryNotes: count.default(5_000).describe('How many notes a workspace keeps.'),
+  openviking: z
+    .strictObject({
+      enabled: z.boolean().default(false).describe('Also keep memory on an OpenViking server.'),
+      autoCapture: z.boolean().default(true).describe('Send it each finished turn and consult.'),
+      autoRecall: z.boolean().default(true).describe('Search it for each new prompt.'),
+      scoreThreshold: z
+        .number()
+        .min(0)
+        .max(1)
+        .default(0.6)
+        .describe('The least score of a recalled memory; 0.5 is unrelated.'),
+      sessionPrefix: z
+        .string()
+        .regex(/^(?:\w[\w-]{0,31})?$/, 'must be up to 32 letters, digits, - or _')
+        .default('ag-')
+        .describe('Goes before a conversation’s id to name its session.'),
+      commitTokenThreshold: count.default(20_000).describe('Distil a session at this many pending tokens.'),
+      commitKeepRecentCount: z.int().min(0).default(10).describe('The messages that such a commit leaves.'),
+      idleTtlMs: count.default(1_800_000).describe('Distil all of a session after this long without a turn.'),
+      timeoutMs: count.max(60_000).default(15_000).describe('How long one request may take.'),
+    })
+    .prefault({}),
   gate: z
     .enum(['off', 'tests', 'review'])
     .default('off')

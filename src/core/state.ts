@@ -14,6 +14,7 @@ export const stateEntries = [
   'jobs',
   'locks',
   'logs',
+  'openviking',
   'owners',
   'queue',
   'redaction',

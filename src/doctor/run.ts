@@ -1,11 +1,13 @@
 import { loadBackend } from '../backends/load.ts';
 import { getTraits } from '../backends/traits.ts';
+import { peekSettings } from '../core/config-file.ts';
 import { tryDiagnosis, type Diagnosis } from '../core/diagnosis.ts';
 import { Operation } from '../core/operation.ts';
 import { backendNames } from '../core/settings-schema.ts';
 import { loadSettings, type BackendName, type Settings } from '../core/settings.ts';
 import { outbound } from '../egress/outbound.ts';
 import { hosts } from '../hosts/registry.ts';
+import { isOpenVikingOn } from '../memory/openviking/enabled.ts';
 import { checkHookFaults } from './hook-faults.ts';
 import { checkLive } from './live.ts';
 import { checkGit, checkNode } from './machine.ts';
@@ -20,6 +22,11 @@ export async function runDiagnoses(live: boolean): Promise<Diagnosis[]> {
     tryDiagnosis('git', checkGit),
     ...Object.values(hosts).map(async (host) => (await host.loadSetup()).diagnose()),
     tryDiagnosis('Hook faults', checkHookFaults),
+    tryDiagnosis('OpenViking', async () =>
+      isOpenVikingOn(peekSettings())
+        ? (await import('../memory/openviking/diagnose.ts')).diagnoseOpenViking(loadSettings())
+        : [],
+    ),
     tryDiagnosis('Settings', () => checkBackends(loadSettings(), live)),
   ]);
   return groups.flat().map((check) => ({
