@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, posix, relative, sep } from 'node:path';
 import { Command, Option } from 'commander';
 import { modeNames, modes, type ModeName } from '../../src/api/modes.ts';
@@ -23,10 +24,16 @@ type AskOptions = ResultOptions &
     attach?: string[];
     gitDiff?: boolean;
     base?: string;
+    uncommitted?: boolean;
+    staged?: boolean;
+    commit?: string;
+    only?: string[];
     file?: string;
     via?: string;
     dryRun?: boolean;
   };
+
+const SCOPE_FLAGS = ['uncommitted', 'staged', 'commit', 'only'] as const;
 
 export const ask = new Command('ask')
   .description('consult the second brain (the default command)')
@@ -36,11 +43,21 @@ export const ask = new Command('ask')
   .option('--derive', 'derive a result from first principles; no code is sent')
   .option('--diagnose', 'find the cause of the latest failures')
   .addOption(new Option('--mode <mode>', 'the mode by name').choices(modeNames))
-  .addOption(new Option('--new', 'start a new chat (the default for a review)').conflicts('continue'))
+  .addOption(
+    new Option('--new', 'start a new chat; for a review, also send what is already approved').conflicts(
+      'continue',
+    ),
+  )
   .option('--continue', 'continue this workspace’s last chat (the default otherwise)')
   .option('--attach <paths...>', 'files, folders or globs to send; FILE:10-40 for lines, !GLOB to leave out')
   .option('--git-diff', 'send the uncommitted change')
   .option('--base <ref>', 'take the change from its merge base with this ref')
+  .addOption(
+    new Option('--uncommitted', 'review only what is not committed').conflicts(['staged', 'commit', 'base']),
+  )
+  .addOption(new Option('--staged', 'review only what is staged').conflicts('commit'))
+  .addOption(new Option('--commit <ref>', 'review that one commit').conflicts('base'))
+  .option('--only <paths...>', 'review only these files or folders')
   .option('--file <file>', 'read the prompt from a file, or with - from stdin')
   .option('--via <backend>', 'an enabled back end')
   .option('--dry-run', 'print exactly what would be sent, and send nothing')
@@ -48,19 +65,25 @@ export const ask = new Command('ask')
     const op = new Operation(options.timeout * 1000);
     const mode = chooseMode(options);
     const caller = await authoriseHere(options);
-    const { prompt, files } = await gatherInput(words, mode, options, caller.workspace);
+    const { only, promptWords } = splitOnly(words, mode, options);
+    const { prompt, files } = await gatherInput(promptWords, mode, options, caller.workspace);
+    const rebase = (path: string): string =>
+      options.workspace ? path : rebaseOnWorkspace(path, caller.workspace?.folder);
     const { prepareConsult } = await import('../../src/consult/prepare.ts');
     const prepared = await prepareConsult(caller, mode, {
       prompt,
-      files: options.workspace
-        ? files
-        : files.map((file) => rebaseOnWorkspace(file, caller.workspace?.folder)),
+      files: files.map(rebase),
+      uncommitted: options.uncommitted,
+      staged: options.staged,
+      commit: options.commit,
+      only: only?.map(rebase),
       gitDiff: options.gitDiff ?? false,
       base: options.base,
       session: options.new ? 'new' : options.continue ? 'reuse' : undefined,
       via: options.via,
     });
     if (options.dryRun) return printDryRun(prepared, options);
+    for (const notice of prepared.notices) printNote(`warning: ${notice}`);
     await follow(op, (await startJob(prepared.job)).id, options);
   });
 for (const option of resultOptions()) ask.addOption(option);
@@ -73,7 +96,28 @@ function chooseMode(options: AskOptions): Mode {
       next: 'Add --review.',
     });
   }
+  const scope = SCOPE_FLAGS.find((name) => options[name] !== undefined);
+  if (scope && !isReview({ mode })) {
+    throw new Failure('usage', `--${scope} chooses the change for a review.`, { next: 'Add --review.' });
+  }
   return modes[mode];
+}
+
+/** `--only` takes the words after it, so a prompt may be among them. A prompt that is a path is a forgotten `--only`. */
+function splitOnly(
+  words: string[],
+  mode: Mode,
+  { only }: AskOptions,
+): { only?: string[]; promptWords: string[] } {
+  if (isReview({ mode: mode.name }) && words.length > 0 && words.every((word) => existsSync(word))) {
+    const paths = words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
+    throw new Failure('usage', `${paths} names a path, so it was not sent as a prompt.`, {
+      next: `Did you mean \`dualbrain --review --only ${paths}\`?`,
+    });
+  }
+  if (!only || words.length > 0 || !/\s/.test(only.at(-1) ?? '')) return { only, promptWords: words };
+  const { files, prompt } = splitOffPrompt(only);
+  return { only: files, promptWords: prompt === undefined ? [] : [prompt] };
 }
 
 async function gatherInput(
@@ -107,14 +151,18 @@ function rebaseOnWorkspace(path: string, folder: string | undefined): string {
   return way === '' ? path : posix.join(way, path);
 }
 
-function printDryRun({ messages, withheld, job }: Prepared, { json }: AskOptions): void {
+function printDryRun({ messages, withheld, notices, job }: Prepared, { json }: AskOptions): void {
   const sizes = messages.map(byteLength);
-  if (json) return printJson({ backend: job.backend, messages, sizes, withheld, warnings: job.warnings });
+  const warnings = [...new Set([...notices, ...job.warnings])];
+  const reused = job.reusedAnswer && true;
+  if (json) return printJson({ backend: job.backend, messages, sizes, withheld, warnings, reused });
   for (const message of messages) printExactly(message);
-  const total = sizes.reduce((sum, size) => sum + size);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
   printNote(
-    `Nothing was sent. For ${job.backend}: ${sizes.map(formatSize).join(' + ')}, about ${Math.ceil(total / 4)} tokens.`,
+    reused
+      ? 'Nothing would be sent: this change is already approved. --new asks for a fresh review.'
+      : `Nothing was sent. For ${job.backend}: ${sizes.map(formatSize).join(' + ')}, about ${Math.ceil(total / 4)} tokens.`,
   );
   for (const { path, reason } of withheld) printNote(`withheld: ${path} (${reason})`);
-  for (const warning of job.warnings) printNote(`warning: ${warning}`);
+  for (const warning of warnings) printNote(`warning: ${warning}`);
 }

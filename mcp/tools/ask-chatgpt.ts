@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { modeNames, modes } from '../../src/api/modes.ts';
 import { authorise } from '../../src/consult/caller.ts';
+import { Failure } from '../../src/core/failure.ts';
 import { startJob } from '../../src/jobs/start.ts';
 import { followJob, makeDeadline, toToolResult, waitArguments } from '../await-job.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
@@ -12,7 +13,9 @@ export const askChatgpt = defineTool({
   // It changes nothing here, but does send redacted code to another party.
   annotations: { ...READS, idempotentHint: false, openWorldHint: true },
   input: {
-    prompt: z.string().describe('The question; for a review, what you changed and why.'),
+    prompt: z
+      .string()
+      .describe('The question; for a review, what you changed and why, or "" to reuse an approval.'),
     mode: z
       .enum(modeNames)
       .default('ask')
@@ -22,6 +25,7 @@ export const askChatgpt = defineTool({
     files: z.array(z.string()).default([]).describe('Paths or globs to attach.'),
     gitDiff: z.boolean().default(false).describe('Attach the uncommitted change. A review always does.'),
     base: z.string().optional().describe('Take the change from its merge base with this ref.'),
+    only: z.array(z.string()).optional().describe('Review only these files or folders.'),
     diffOffset: z
       .int()
       .min(0)
@@ -38,9 +42,18 @@ export const askChatgpt = defineTool({
   },
   async run({ timeout, safeTimeout, workspace, mode, ...request }, call) {
     const op = makeDeadline(timeout, call);
+    if (request.only?.length && mode !== 'review') {
+      throw new Failure('usage', '`only` chooses the change for a review.', {
+        next: 'Use `files` to attach files.',
+      });
+    }
     const { prepareConsult } = await import('../../src/consult/prepare.ts');
-    const prepared = await prepareConsult(await authorise(call.origin, workspace), modes[mode], request);
+    const prepared = await prepareConsult(await authorise(call.origin, workspace), modes[mode], {
+      ...request,
+      only: request.only?.length ? request.only : undefined,
+    });
     call.signal.throwIfAborted();
+    for (const notice of prepared.notices) call.progress(notice);
     const { id } = await startJob(prepared.job);
     return toToolResult(await followJob(op, id, call), safeTimeout);
   },

@@ -1,4 +1,5 @@
 import type { Job } from '../jobs/record.ts';
+import type { ReusedAnswer } from '../jobs/reused.ts';
 import type { Withheld } from '../workspace/files.ts';
 import type { Caller } from './caller.ts';
 import type { FollowUp } from './follow-up.ts';
@@ -10,6 +11,11 @@ export type ConsultRequest = {
   files: string[];
   gitDiff: boolean;
   base?: string;
+  /** These four choose a review's change. `only` holds paths from the workspace's folder. */
+  uncommitted?: boolean;
+  staged?: boolean;
+  commit?: string;
+  only?: string[];
   diffOffset?: number;
   diffMaxBytes?: number;
   session?: 'reuse' | 'new';
@@ -24,6 +30,10 @@ export type Material = {
   /** What the model's requests for the diff compare with: a commit, the empty repository, or by default HEAD. */
   baseCommit?: string;
   fromEmpty?: boolean;
+  /** What the caller should hear before anything is sent. */
+  notices?: string[];
+  /** Set if an earlier job has already answered this, so that nothing is sent. */
+  reused?: ReusedAnswer;
   /** The job's title if the prompt is empty. */
   title?: string;
   /** Stores whatever the mode keeps beside the job. It is called just before the job is created. */

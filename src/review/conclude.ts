@@ -1,9 +1,11 @@
 import { getRewriter } from '../consult/packet/pack.ts';
 import type { Job } from '../jobs/record.ts';
 import { toRelativeName } from '../workspace/paths.ts';
+import { recordOutcome } from './approvals.ts';
 import { findQuote } from './findings/live.ts';
 import { findRenumbered, readFindings, recordFindings } from './findings/store.ts';
 import { verifyFinding } from './findings/verify.ts';
+import { isObjectionWithFindings } from './opinions.ts';
 import { readPartReplies, readReview, type Review } from './record.ts';
 import { readAnswer, type ReviewerAnswer } from './reply/answer.ts';
 
@@ -17,6 +19,7 @@ export async function concludeReview(job: Job, finalReply: string): Promise<void
     ...readAnswer(part),
   }));
   await storeFindings(job.id, review, replies);
+  await storeOutcome(job.id, review, replies);
 }
 
 /** Verifies the new findings, and stores them together with the rulings on earlier ones. */
@@ -41,4 +44,26 @@ async function storeFindings(reviewId: string, review: Review, replies: PartRepl
   });
   const folder = toRelativeName(root, workspace.folder);
   await recordFindings(root, { ...change, folder, reviewId, carried, findings });
+}
+
+async function storeOutcome(reviewId: string, review: Review, replies: PartReply[]): Promise<void> {
+  const { diffs, files, baseCommit, branch } = review.change;
+  if (!diffs) return;
+  const isClear = (reply: PartReply): boolean =>
+    reply.findings.readable &&
+    reply.markers.length === 1 &&
+    (reply.markers[0] === 'approved' || isObjectionWithFindings(reply, review));
+  await recordOutcome(review.workspace.root, {
+    reviewId,
+    backends: [...new Set(replies.map(({ backend }) => backend))],
+    objected: replies.some(({ markers }) => markers.includes('changes_requested')),
+    isConclusive:
+      review.coverage.gaps.length === 0 && replies.length === review.parts.length && replies.every(isClear),
+    diffs: diffs.flatMap(({ ids, isSent }) => (isSent ? ids : [])),
+    files,
+    baseCommit,
+    head: review.tree.head ?? undefined,
+    branch,
+    asked: review.asked ?? '',
+  });
 }

@@ -3,7 +3,7 @@ import { hasCode } from '../core/failure.ts';
 import type { CoverageGap } from '../verdict/facts.ts';
 import { readChange, type ChangedFile } from '../workspace/change.ts';
 import { listMarkedEdits } from '../workspace/marked-edits.ts';
-import { isInside } from '../workspace/paths.ts';
+import { isAtOrBelow, isInside } from '../workspace/paths.ts';
 import type { Review } from './record.ts';
 import type { Subject } from './subject.ts';
 
@@ -35,8 +35,10 @@ function findOmissionGaps(files: ChangedFile[]): CoverageGap[] {
   return gaps;
 }
 
-async function findMarkedGaps({ workspace: { root }, policy }: Subject): Promise<CoverageGap[]> {
-  const edits = (await listMarkedEdits(root)).filter(({ path }) => !policy.refusal(join(root, path)));
+async function findMarkedGaps({ workspace: { root }, policy, only }: Subject): Promise<CoverageGap[]> {
+  const edits = (await listMarkedEdits(root)).filter(
+    ({ path }) => only.some((parent) => isAtOrBelow(parent, path)) && !policy.refusal(join(root, path)),
+  );
   return [...new Set(edits.map(({ mark }) => mark))].map((mark) => ({
     kind: 'marked',
     mark,
@@ -47,11 +49,8 @@ async function findMarkedGaps({ workspace: { root }, policy }: Subject): Promise
 /** Choosing a subfolder as the workspace must not hide the rest of a change from the verdict. */
 async function findGapsOutsideFolder({ workspace, change, outputs }: Subject): Promise<CoverageGap[]> {
   const { root, folder } = workspace;
-  if (folder === root) return [];
-  const whole = await readChange(
-    { root, folder: root },
-    { base: change.baseCommit, fromEmpty: change.baseCommit === undefined },
-  ).catch((error: unknown) => {
+  if (folder === root || change.scope.only) return [];
+  const whole = await readChange({ root, folder: root }, change.scope).catch((error: unknown) => {
     if (hasCode(error, 'not-a-repository', 'bad-base')) return { files: [] };
     throw error;
   });

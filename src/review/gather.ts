@@ -10,6 +10,7 @@ import {
 } from '../consult/packet/sections.ts';
 import type { BasedChange } from '../workspace/based-change.ts';
 import type { Withheld } from '../workspace/files.ts';
+import { Approvals } from './approvals.ts';
 import {
   buildAgentDocumentSections,
   buildFindingSections,
@@ -17,10 +18,21 @@ import {
 } from './context/background.ts';
 import { buildContextSections } from './context/context.ts';
 import { assessCoverage } from './coverage.ts';
+import { buildEarlierRequestSection, findOriginalRequest } from './earlier-request.ts';
 import { listLiveFindings } from './findings/live.ts';
 import { readFindings, type Finding } from './findings/store.ts';
+import { foreseeObstacles } from './obstacles.ts';
 import { writeReview, type Review } from './record.ts';
-import { readSubject, type Subject } from './subject.ts';
+import {
+  buildReuseSections,
+  digestQuestion,
+  listDiffIds,
+  planReuse,
+  readApprovingAnswer,
+  type Reuse,
+} from './reuse.ts';
+import { readSubject, toRootPath, type Subject } from './subject.ts';
+import { snapshotReviewedContent } from './versions.ts';
 
 /** What goes to the reviewer, before it is laid out in sections. */
 type Contents = {
@@ -30,19 +42,25 @@ type Contents = {
   attached: Section[];
   withheld: Withheld[];
   findings: Finding[];
+  reuse: Reuse;
+  originalRequest: Review['request'];
 };
 
 /** Reads the change and all that goes with it, and prepares the review's record. */
 export async function gatherReview(caller: Caller, request: ConsultRequest): Promise<Material> {
   const subject = await readSubject(caller, request);
   const contents = await chooseContents(subject);
-  const sections = await buildSections(subject, contents);
+  const { approval } = contents.reuse;
+  const sections = approval ? [] : await buildSections(subject, contents);
   const review = await buildRecord(subject, contents);
+  const obstacles = approval ? { lasting: [], all: [] } : await foreseeObstacles(review, subject);
   const { base, baseCommit, warnings } = subject.change;
   return {
     sections,
     withheld: contents.withheld,
-    warnings,
+    warnings: [...obstacles.lasting, ...warnings],
+    notices: obstacles.all,
+    reused: approval && readApprovingAnswer(approval),
     baseCommit,
     fromEmpty: baseCommit === undefined,
     title: `against ${base}`,
@@ -51,12 +69,20 @@ export async function gatherReview(caller: Caller, request: ConsultRequest): Pro
 }
 
 async function chooseContents(subject: Subject): Promise<Contents> {
-  const { caller, request, change: sent } = subject;
+  const { caller, request, workspace, change } = subject;
   const attachments = await gatherAttachments(caller, request.files);
   const findings = await gatherFindings(subject);
+  const open = findings.filter(({ status }) => status === 'open');
+  const approvals = new Approvals(workspace.root);
+  const reuse = await planReuse(subject, approvals, open, attachments.sections);
+  const sent = { ...change, files: change.files.filter((file) => !reuse.approved.has(file)) };
+  const diff = buildChangeSection(sent, request);
   return {
     sent,
-    diff: buildChangeSection(sent, request),
+    // Two requests differ if a file that is only named has changed between them.
+    diff: { ...diff, identity: [diff.text, change.files.map(({ ids }) => ids)] },
+    reuse,
+    originalRequest: findOriginalRequest(subject, approvals, open),
     attached: attachments.sections,
     withheld: [...listOmitted(sent), ...attachments.withheld],
     findings,
@@ -74,18 +100,26 @@ async function buildSections(subject: Subject, contents: Contents): Promise<Sect
   const { conversation, settings } = caller;
   const shared = settings.shareConversation ? conversation : undefined;
   const sections = [
+    ...buildEarlierRequestSection(subject, contents.originalRequest),
     ...(shared ? buildRequestSection(turns.map((turn) => turn.request)) : []),
     ...(conversation ? [] : buildPromptSection('What the user asked for', request.prompt)),
     contents.diff,
+    ...buildReuseSections(subject, contents.reuse),
     ...contents.attached,
     buildEvidenceSection(policy, evidence),
     ...(conversation ? buildPromptSection('The agent’s claims, to be checked', request.prompt) : []),
     ...(shared ? buildAgentDocumentSections(shared) : []),
-
     ...buildFindingSections(contents.findings),
     ...buildLeftOutSection(contents.withheld, conversation && !shared ? [UNSHARED] : []),
   ];
-  const source = { caller, workspace, policy, sent: contents.sent, isPaged: contents.diff.paged };
+  const source = {
+    caller,
+    workspace,
+    policy,
+    sent: contents.sent,
+    head: subject.change.scope.target,
+    isPaged: contents.diff.paged,
+  };
   return [...sections, ...(await buildContextSections(sections, source))];
 }
 
@@ -94,15 +128,31 @@ const UNSHARED = 'The user’s words and the agent’s documents: not sent, beca
 const buildPromptSection = (title: string, text: string): Section[] =>
   text.trim() ? [{ title, text, quoted: 'text' }] : [];
 
-async function buildRecord(subject: Subject, { sent, diff, findings }: Contents): Promise<Review> {
-  const { workspace, change, tree, paths: files } = subject;
-  const patches = sent.files.map(({ path, oldPath, patch }) => ({ path, oldPath, patch }));
+async function buildRecord(subject: Subject, contents: Contents): Promise<Review> {
+  const { request, workspace, change, tree, only, work, paths: files } = subject;
+  const { approved, approval } = contents.reuse;
   return {
     workspace,
-    change: { base: change.base, baseCommit: change.baseCommit, files, patches },
+    change: {
+      base: change.base,
+      baseCommit: change.baseCommit,
+      branch: change.branch,
+      files,
+      patches: change.files.map(({ path, oldPath, patch }) => ({ path, oldPath, patch })),
+      diffs: work.map((file) => ({
+        path: toRootPath(workspace, file.path),
+        ids: listDiffIds(workspace, file),
+        isSent: !approved.has(file),
+      })),
+      only: only.includes('') ? undefined : only,
+      content: snapshotReviewedContent(change.scope, tree),
+      reviewedHead: approval?.head,
+    },
+    request: contents.originalRequest,
+    asked: digestQuestion(request.prompt, contents.attached),
     tree: tree.snapshot,
-    coverage: await assessCoverage(subject, diff.paged),
-    carried: findings.filter(({ status }) => status === 'open').map(({ id }) => id),
-    parts: [{ files }],
+    coverage: await assessCoverage(subject, contents.diff.paged),
+    carried: contents.findings.filter(({ status }) => status === 'open').map(({ id }) => id),
+    parts: approval ? [] : [{ files }],
   };
 }

@@ -5,13 +5,15 @@ import { loadSettings } from '../core/settings.ts';
 import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.ts';
 import type { Job } from '../jobs/record.ts';
 import { decide, type Judgement } from '../verdict/decide.ts';
-import type { Facts, Opinion, RunRuleFacts } from '../verdict/facts.ts';
+import type { RunRuleFacts } from '../verdict/facts.ts';
 import { requireUsableRules } from '../workspace/rule-problems.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
 import { listLiveFindings, toPublicFinding, type PublicFinding } from './findings/live.ts';
 import { readFindings } from './findings/store.ts';
+import { toOpinion, weighOpinions } from './opinions.ts';
 import { readPartReplies, readReview, type Review } from './record.ts';
-import { combineReplies, readAnswer, type ReviewerAnswer } from './reply/answer.ts';
+import { combineReplies, readAnswer } from './reply/answer.ts';
+import { compareVersions, type VersionFacts } from './versions.ts';
 
 export type { PublicFinding } from './findings/live.ts';
 
@@ -38,11 +40,13 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
 
   const review = await tryReading(() => readReview(job.id));
   const answers = review && (await tryReading(() => readPartReplies(review, job).map(readAnswer)));
+  const opinionFacts = review && answers && (await tryReading(() => weighOpinions(job.id, review, answers)));
   const findings = (review && (await tryReading(() => listOpenFindings(job.id, review)))) ?? [];
   const treeFacts = review && (await tryReading(() => readTreeFacts(job, review, cache)));
   if (review && treeFacts) await tryReading(() => requireUsableRules(review.workspace.root, loadSettings()));
   const judgement = decide({
-    opinions: (answers ?? [combineReplies([job.text])]).map(toOpinion),
+    ...(opinionFacts ?? { opinions: (answers ?? [combineReplies([job.text])]).map(toOpinion) }),
+    only: review?.change.only,
     openFindings: findings,
     gaps: review?.coverage.gaps ?? [],
     namedOnly: review?.coverage.namedOnly ?? [],
@@ -52,7 +56,7 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
   return { ...judgement, base: review?.change.base, folder: review?.workspace.folder, findings };
 }
 
-type TreeFacts = RunRuleFacts & Pick<Facts, 'changedSinceReview'>;
+type TreeFacts = RunRuleFacts & VersionFacts;
 
 /** With no changed files, the rules ask for no run. Running one would not help while the ledger cannot be read. */
 const NO_TREE_FACTS: TreeFacts = {
@@ -69,17 +73,13 @@ async function readTreeFacts(job: Job, review: Review, cache: EvidenceCache): Pr
   const gathering = cache.get(root) ?? gatherEvidenceAndTree(root, settings, conversation);
   cache.set(root, gathering);
   const { evidence, tree, outputs } = await gathering;
-  const changed = await tree.changesSince(review.tree);
+
   return {
     evidence,
     rules: getWorkspaceRules(root, settings),
     changedFiles: review.change.files,
-    changedSinceReview: changed.filter((path) => !outputs.has(path)),
+    ...(await compareVersions(review, tree, outputs)),
   };
-}
-
-function toOpinion({ markers, findings }: ReviewerAnswer): Opinion {
-  return { markers, findingsReadable: findings.readable };
 }
 
 /** The live findings, and those that this very review left open, whatever has become of their code since. */

@@ -28,18 +28,30 @@ const reviewShape = v.object({
     /** The base in words, for a reader. */
     base: v.string(),
     baseCommit: optionalString,
-    branch: optionalString,
     /** Relative to the workspace's root, with both names of a renamed file. */
     files: stringList,
-    /** As they were sent. Their paths are relative to the workspace's folder. */
+    /** As the reviewer sees them, sent or requested. Their paths are relative to the workspace's folder. */
     patches: v.array(patchShape),
+    /** Each file of the change by its path from the root, with the ids that an approval of it is filed under. */
+    diffs: v.optional(v.array(v.object({ path: v.string(), ids: stringList, isSent: v.boolean() }))),
+    /** The paths from the root that the review was limited to. */
+    only: v.optional(stringList),
+    /** The index or the commit that was reviewed, if it was not the work tree. */
+    content: v.optional(snapshotShape),
+    branch: optionalString,
+    /** If nothing was sent: HEAD at the time of the review whose approval is reused. */
+    reviewedHead: optionalString,
   }),
+  /** What was asked for when this work was first reviewed, redacted. */
+  request: v.optional(v.object({ text: v.string(), conversationId: optionalString })),
+  /** A digest of the prompt and the attachments. */
+  asked: optionalString,
   /** The work tree when the change was read. */
   tree: snapshotShape,
   coverage: v.object({ gaps: v.array(gapShape), namedOnly: stringList }),
   /** The ids of the open findings that the reviewer was asked to rule on. */
   carried: stringList,
-  /** A part with no `jobId` is the job that has the review's id. */
+  /** A part with no `jobId` is the job that has the review's id. A reused approval has no parts. */
   parts: v.array(v.object({ jobId: optionalString, files: stringList })),
   /** It was started under state format 1, when each worktree numbered its own findings. */
   isFormat1: optionalBoolean,
@@ -74,6 +86,8 @@ const reviewFile = defineStateFile(reviewShape, {
 const reviewPath = (id: string): string => jobPath(id, 'review.json');
 
 export const writeReview = (id: string, review: Review): void => reviewFile.write(reviewPath(id), review);
+
+export const peekReview = (id: string): Review | undefined => reviewFile.peek(reviewPath(id));
 
 export function readReview(id: string): Review {
   // State format 1 had no such file, and kept the review inside the job's input.

@@ -1,93 +1,128 @@
-import type { Conversation } from '../conversations/conversation.ts';
-import { Failure } from '../core/failure.ts';
-import { plural } from '../core/text.ts';
-import { EMPTY_BASE, readChangeAgainst, type BasedChange } from '../workspace/based-change.ts';
-import { readChange, type ChangedFile } from '../workspace/change.ts';
-import { realFolder } from '../workspace/folders.ts';
-import { askGit } from '../workspace/git.ts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { ConsultRequest } from '../consult/mode.ts';
+import { Failure, hasCode } from '../core/failure.ts';
+import { formatList, plural } from '../core/text.ts';
+import { describeBase, type BasedChange } from '../workspace/based-change.ts';
+import { countCommits, readBranch, type Branch } from '../workspace/branch.ts';
+import { readChange, requireFork, type ChangedFile, type ChangeScope } from '../workspace/change.ts';
+import { resolveCommit } from '../workspace/git.ts';
+import { isInside, printable } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/roots.ts';
+import { findDefaultStart, toStart, type ConversationSpan, type Start } from './start.ts';
 
-const DEFAULT_BRANCHES = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master', 'trunk'];
-const HOOKED_WITHIN_MS = 60_000;
+/** A change, with what was compared to get it. */
+export type ScopedChange = BasedChange & { scope: ChangeScope; branch?: string };
 
-type ReviewScope = {
-  base?: string;
-  conversation?: Conversation;
-  /** When the conversation began. */
-  conversationStart?: number;
+type Circumstances = {
+  span?: ConversationSpan;
   /** Whether a file is somebody's work, as opposed to what the tests left behind. */
   isWork: (file: ChangedFile) => boolean;
+  isTooLarge: (change: BasedChange) => boolean;
 };
 
-/**
- * What a review is about, where no base is given: all that is uncommitted, plus the commits of this conversation;
- * or, outside one and on a clean tree, the commits of this branch.
- */
+type ChangeReader = (start: Start, scope?: ChangeScope) => Promise<ScopedChange>;
+
+/** The change that a review is asked for. By default it is the work that has not left this machine. */
 export async function readChangeToReview(
   workspace: Workspace,
-  { base, conversation, conversationStart, isWork }: ReviewScope,
-): Promise<BasedChange> {
-  const change =
-    base !== undefined
-      ? await readChangeAgainst(workspace, base)
-      : conversation
-        ? await readConversationChange(workspace, conversation, conversationStart)
-        : await readBranchChange(workspace, isWork);
-  if (change.files.some(isWork)) return change;
+  request: ConsultRequest,
+  circumstances: Circumstances,
+): Promise<ScopedChange> {
+  const { folder } = workspace;
+  const [head, branch] = await Promise.all([resolveCommit(folder, 'HEAD'), readBranch(folder)]);
+  const read = makeChangeReader(workspace, branch, request.only);
+  const atHead: Start = { commit: head, why: 'HEAD' };
+
+  async function readRequested(): Promise<ScopedChange> {
+    if (request.commit !== undefined) return readCommit(folder, request.commit, read);
+    const start = request.base === undefined ? atHead : toStart(await requireFork(folder, request.base));
+    if (request.staged) return read(start, { part: 'staged' });
+    if (request.uncommitted || request.base !== undefined || head === undefined) return read(start);
+    const unpushed = await findDefaultStart(workspace, head, branch, circumstances.span);
+    return readByDefault(unpushed, atHead, branch, read, circumstances);
+  }
+
+  const change = await readRequested();
+  requireKnownPaths(folder, request.only ?? [], change);
+  if (change.files.some(circumstances.isWork)) return change;
   const aside = change.files.length > 0 ? ', apart from what the tests wrote' : '';
   throw new Failure(
     'nothing-to-review',
     `There is nothing to review: no file differs from ${change.base}${aside}.`,
     {
-      next: 'To review commits, give `base` (--base) an earlier ref, such as `main` or `HEAD~1`.',
+      next: request.staged
+        ? 'Stage something with `git add`, or leave out --staged.'
+        : 'To review commits, give `base` (--base) an earlier ref, such as `main` or `HEAD~1`.',
     },
   );
 }
 
-async function readConversationChange(
-  workspace: Workspace,
-  conversation: Conversation,
-  conversationStart = Infinity,
-): Promise<BasedChange> {
-  const start = Math.min(conversationStart, conversation.firstSeenAt);
-  // The commit that a hook noted is exact, where commit times are whole seconds; but only if hooks ran from the start.
-  const noted = Object.entries(conversation.startCommits ?? {}).find(
-    ([path]) => realFolder(path) === workspace.root,
-  )?.[1];
-  const before = noted && conversation.firstSeenAt - start < HOOKED_WITHIN_MS ? [`^${noted}`] : [];
-  const since = `--max-age=${Math.floor(start / 1000)}`;
-  const listed = await askGit(workspace.folder, [
-    'rev-list',
-    '--first-parent',
-    '--parents',
-    '--ignore-missing',
-    since,
-    'HEAD',
-    ...before,
-    '--',
-  ]);
-  if (listed === undefined) return readChangeAgainst(workspace);
-  const commits = listed.split('\n');
-  const [, parent] = commits.at(-1)?.split(' ') ?? [];
-  if (parent === undefined)
-    return { ...(await readChange(workspace, { fromEmpty: true })), base: EMPTY_BASE };
-  return readChangeAgainst(
-    workspace,
-    parent,
-    `before this conversation’s ${plural(commits.length, 'commit')}`,
-  );
+function makeChangeReader(workspace: Workspace, { name, fork }: Branch, only?: string[]): ChangeReader {
+  return async ({ commit, why }, rest = {}) => {
+    const scope = { ...rest, only, since: commit, fromEmpty: commit === undefined };
+    const [change, outside] = await Promise.all([
+      readChange(workspace, scope),
+      fork && commit && !rest.target ? countCommits(workspace.folder, fork.commit, commit) : 0,
+    ]);
+    const words = [
+      describeBase(commit, why),
+      rest.target && `commit ${rest.target.slice(0, 10)} alone`,
+      rest.part === 'staged' && 'only what is staged',
+      only?.length && `only ${formatList(only.map(printable), 10)}`,
+      outside > 0 && `leaving out ${plural(outside, 'earlier commit')} of the branch`,
+    ];
+    return { ...change, scope, branch: name, base: words.filter(Boolean).join(', ') };
+  };
 }
 
-async function readBranchChange(workspace: Workspace, isWork: ReviewScope['isWork']): Promise<BasedChange> {
-  const uncommitted = await readChangeAgainst(workspace);
-  if (uncommitted.files.some(isWork)) return uncommitted;
-  const forkFrom = async (ref: string): Promise<{ ref: string; commit: string | undefined }> => ({
-    ref,
-    commit: await askGit(workspace.folder, ['merge-base', ref, 'HEAD']),
+async function readCommit(folder: string, ref: string, read: ChangeReader): Promise<ScopedChange> {
+  const target = await resolveCommit(folder, ref);
+  if (target)
+    return read({ commit: await resolveCommit(folder, `${target}^`), why: 'the parent' }, { target });
+  throw new Failure('bad-base', `"${ref}" names no commit.`, {
+    next: 'Give one commit, such as `HEAD`. For a range of commits, use --base.',
   });
-  const [upstream, ...defaults] = await Promise.all(['@{upstream}', ...DEFAULT_BRANCHES].map(forkFrom));
-  const fork = [upstream, defaults.find(({ commit }) => commit)].find(
-    (one) => one?.commit && one.commit !== uncommitted.baseCommit,
-  );
-  return fork ? readChangeAgainst(workspace, fork.ref) : uncommitted;
+}
+
+async function readByDefault(
+  unpushed: Start,
+  atHead: Start,
+  { fork }: Branch,
+  read: ChangeReader,
+  { isWork, isTooLarge }: Circumstances,
+): Promise<ScopedChange> {
+  if (unpushed.commit === atHead.commit) {
+    const uncommitted = await read(atHead);
+    const isCleanBranch = fork && fork.commit !== atHead.commit && !uncommitted.files.some(isWork);
+    return isCleanBranch ? read(toStart(fork)) : uncommitted;
+  }
+  const whole = await read(unpushed).catch((error: unknown) => {
+    if (error instanceof Failure && hasCode(error, 'over-limit')) return error;
+    throw error;
+  });
+  if (!(whole instanceof Failure) && !isTooLarge(whole)) return whole;
+
+  const uncommitted = await read(atHead);
+  if (uncommitted.files.some(isWork) && !isTooLarge(uncommitted)) {
+    const warning =
+      'With its commits this change is over the limit, so only the uncommitted part is reviewed.';
+    return { ...uncommitted, warnings: [warning, ...uncommitted.warnings] };
+  }
+  if (whole instanceof Failure) throw whole;
+  return whole;
+}
+
+/** A mistyped path would otherwise be left out of the review without a word. */
+function requireKnownPaths(folder: string, only: string[], { files }: BasedChange): void {
+  const changed = files
+    .flatMap(({ path, oldPath = path }) => [path, oldPath])
+    .map((path) => resolve(folder, path));
+  for (const typed of only) {
+    const path = resolve(folder, typed);
+    if (existsSync(path) || changed.some((file) => isInside(path, file))) continue;
+    throw new Failure('file-missing', `There is no file or folder ${printable(typed)}.`, {
+      next: 'Give `only` (--only) files or folders, not globs.',
+    });
+  }
 }

@@ -1,15 +1,17 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
 import type { Caller } from '../consult/caller.ts';
 import type { ConsultRequest } from '../consult/mode.ts';
 import type { Turn } from '../conversations/conversation.ts';
+import { byteLength } from '../core/text.ts';
 import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.ts';
 import { readTurns } from '../hosts/registry.ts';
-import type { BasedChange } from '../workspace/based-change.ts';
-import type { ChangedFile } from '../workspace/change.ts';
+
+import type { Change, ChangedFile } from '../workspace/change.ts';
+import { numberPatch } from '../workspace/diff/patch-lines.ts';
 import { toRelativeName } from '../workspace/paths.ts';
 import { loadPolicy, type Policy } from '../workspace/policy/policy.ts';
 import { requireWorkspace, type Workspace } from '../workspace/roots.ts';
-import { readChangeToReview } from './scope.ts';
+import { readChangeToReview, type ScopedChange } from './scope.ts';
 
 /** What a review is about, read once for all the steps that prepare it. */
 export type Subject = EvidenceAndTree & {
@@ -18,12 +20,17 @@ export type Subject = EvidenceAndTree & {
   workspace: Workspace;
   turns: Turn[];
   policy: Policy;
-  change: BasedChange;
+  change: ScopedChange;
+  /** The files or folders that the review is limited to, relative to the root. The root itself is `''`. */
+  only: string[];
   /** The change's files, less those that the tests wrote. */
   work: ChangedFile[];
   /** The paths of `work`, relative to the root, with both names of a renamed file. */
   paths: string[];
 };
+
+/** The rest of a packet's budget is for the request, the evidence and the task. */
+const DIFF_SHARE = 0.9;
 
 export async function readSubject(caller: Caller, request: ConsultRequest): Promise<Subject> {
   const { conversation, settings } = caller;
@@ -32,16 +39,18 @@ export async function readSubject(caller: Caller, request: ConsultRequest): Prom
   // The snapshot comes first: an edit while the change is being read must count as one made after it.
   const gathered = await gatherEvidenceAndTree(workspace.root, settings, conversation);
   const isWork = ({ path }: ChangedFile): boolean => !gathered.outputs.has(toRootPath(workspace, path));
-  const change = await readChangeToReview(workspace, {
-    base: request.base,
-    conversation,
-    conversationStart: turns[0]?.startedAt,
-    isWork,
-  });
+  const span = conversation && { conversation, startedAt: turns[0]?.startedAt ?? Infinity };
+  const isTooLarge = ({ files }: Change): boolean =>
+    files.reduce((sum, { patch }) => sum + byteLength(numberPatch(patch)), 0) >
+    DIFF_SHARE * settings.changeBytes;
+  const change = await readChangeToReview(workspace, request, { span, isWork, isTooLarge });
+  const only = request.only?.map((path) =>
+    toRelativeName(workspace.root, resolve(workspace.folder, path)),
+  ) ?? [''];
   const work = change.files.filter(isWork);
   const policy = loadPolicy(workspace, change.baseCommit);
   const paths = listRootPaths(workspace, work);
-  return { ...gathered, caller, request, workspace, turns, policy, change, work, paths };
+  return { ...gathered, caller, request, workspace, turns, policy, change, only, work, paths };
 }
 
 /** A change names its files from the reviewed folder. Runs, trees and verdicts name them from the root. */

@@ -2,12 +2,13 @@ import { resolve } from 'node:path';
 import { Failure, hasCode, messageOf } from '../core/failure.ts';
 import { plural } from '../core/text.ts';
 import { outbound } from '../egress/outbound.ts';
+import { findFork, type Fork } from './branch.ts';
 import { readCommittedRules } from './policy/committed-rules.ts';
 import { findFlaw, decodeText } from './content.ts';
 import { collectDiffs } from './diff/collect.ts';
 import type { ChangedFile, AddedSecret } from './diff/render.ts';
 import type { Part } from './diff/tracked.ts';
-import { askGit, resolveCommit, readEmptyTreeId, git, gitBytes } from './git.ts';
+import { resolveCommit, readEmptyTreeId, git, gitBytes } from './git.ts';
 import { isInside, printable, realPath } from './paths.ts';
 import { buildPolicy } from './policy/policy.ts';
 import type { Workspace } from './roots.ts';
@@ -28,8 +29,14 @@ export type ChangeScope = {
   base?: string;
   /** Compare with the empty repository, for a change that includes the first commit. */
   fromEmpty?: boolean;
+  /** Compare with exactly this commit. */
+  since?: string;
+  /** Take the change up to this commit, instead of the work tree. */
+  target?: string;
   /** Only this file or folder. */
   file?: string;
+  /** Only these files or folders. */
+  only?: string[];
   /** All that differs from the base (the default), or only one side of the index. */
   part?: Part;
 };
@@ -39,9 +46,10 @@ const MOST_WARNINGS = 20;
 /** The work tree's change, untracked files included, under the file policy and redacted. */
 export async function readChange(workspace: Workspace, scope: ChangeScope = {}): Promise<Change> {
   const { folder } = workspace;
-  const only = scope.file ? locateInside(workspace, scope.file) : undefined;
+  const only = (scope.file ? [scope.file] : scope.only)?.map((path) => locateInside(workspace, path));
   const [top, head] = await Promise.all([requireRepository(folder), resolveCommit(folder, 'HEAD')]);
-  const start = scope.base === undefined ? head : await findMergeBase(folder, scope.base);
+  const start =
+    scope.since ?? (scope.base === undefined ? head : (await requireFork(folder, scope.base)).commit);
   const baseCommit = scope.fromEmpty ? undefined : start;
   const rendered = await collectDiffs({
     workspace,
@@ -51,7 +59,8 @@ export async function readChange(workspace: Workspace, scope: ChangeScope = {}):
     base: baseCommit ?? (await readEmptyTreeId(folder)),
     head: head === baseCommit ? undefined : head,
     part: scope.part ?? 'all',
-    inherited: { atBase: [], atHead: [] },
+    target: scope.target,
+    inherited: { atBase: [], atHead: [readCommittedRules(folder, scope.target)] },
   });
   rendered.sort(({ file: a }, { file: b }) => Number(a.path > b.path) - Number(a.path < b.path));
   return {
@@ -100,9 +109,10 @@ async function requireRepository(folder: string): Promise<string> {
   }
 }
 
-async function findMergeBase(folder: string, base: string): Promise<string> {
-  const commit = await askGit(folder, ['merge-base', '--end-of-options', base, 'HEAD']);
-  if (commit) return commit;
+export async function requireFork(folder: string, base: string): Promise<Fork> {
+  const fork = await findFork(folder, base);
+  if (fork) return fork;
+  await requireRepository(folder);
   if (await resolveCommit(folder, base)) {
     throw new Failure('bad-base', `The base "${base}" shares no history with HEAD.`, {
       next: 'Give another. In a shallow clone, run `git fetch --unshallow` first.',

@@ -33,3 +33,7 @@ export function realPath(path: string): string {
 
 /** A name fit for a line of ours: quoted if it could break the line or be mistaken. */
 export const printable = (path: string): string => (/[\p{Cc}"\\]/u.test(path) ? JSON.stringify(path) : path);
+
+/** For names with forward slashes that start from one folder, which is itself the empty name. */
+export const isAtOrBelow = (parent: string, name: string): boolean =>
+  parent === '' || `${name}/`.startsWith(`${parent}/`);

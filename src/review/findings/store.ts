@@ -13,8 +13,6 @@ export type FindingContext = { folder: string; baseCommit?: string; files: strin
 
 export const readFindings = (root: string): Finding[] => readStore(root).findings;
 
-export const readFindingsOn = (root: string, _branch?: string): Finding[] => readFindings(root);
-
 /** A finding's file, relative to the root. */
 export const locateFinding = ({ folder = '', file }: Pick<Finding, 'folder' | 'file'>): string =>
   posix.join(folder, file);

@@ -5,13 +5,20 @@ import { limits } from '../limits.ts';
 import { isInside, toRelativeName } from '../paths.ts';
 import { buildPolicy, type Policy } from '../policy/policy.ts';
 import type { Workspace } from '../roots.ts';
+import { fingerprintOnDisk } from '../tree/fingerprint.ts';
 import { makeGeneratedMatcher } from './attributes.ts';
 import type { FileDiff } from './file-diff.ts';
 import { joinMoves } from './moves.ts';
 import { isSourceName, type Omission } from './omission.ts';
 import { render, renderOmitted, type Rendered } from './render.ts';
 import { isOnlyDirty, findSubmoduleComparison } from './submodule.ts';
-import { inspectOpaqueFiles, listRepositoryRenames, readTrackedDiffs, type Comparison } from './tracked.ts';
+import {
+  endsInWorkTree,
+  inspectOpaqueFiles,
+  listRepositoryRenames,
+  readTrackedDiffs,
+  type Comparison,
+} from './tracked.ts';
 import { readNewFiles, listUntrackedPaths } from './untracked.ts';
 
 /** One repository's share of a change: the workspace's own, or a submodule's. */
@@ -20,18 +27,18 @@ export type DiffScope = Comparison & {
   top: string;
   /** The commit whose rules are also kept, where that is not the base. */
   head?: string;
-  /** Only this file or folder, by its absolute path. */
-  only?: string;
+  /** Only these files or folders, by their absolute paths. */
+  only?: string[];
   /** The committed rules of the repositories around this one. */
   inherited: { atBase: CommittedRules[]; atHead: CommittedRules[] };
 };
 
 /** Takes a fixed few git calls, side by side, however many files have changed. */
 export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
-  const { workspace, folder, top, only, part } = scope;
+  const { workspace, folder, top, only } = scope;
   const asked = Promise.all([
     readTrackedDiffs(scope),
-    part === 'staged' ? [] : listUntrackedPaths(folder),
+    endsInWorkTree(scope) ? listUntrackedPaths(folder) : [],
     folder === top ? [] : listRepositoryRenames(scope),
   ]);
   const ownRules = readCommittedRules(folder, scope.base);
@@ -52,7 +59,7 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
     );
   };
   const isWanted = (path?: string): boolean =>
-    path !== undefined && (!only || isInside(only, join(folder, path)));
+    path !== undefined && (!only || only.some((parent) => isInside(parent, join(folder, path))));
 
   checkCount([...tracked.map(({ path }) => path), ...untracked].filter(isWanted));
   const mayLeave = (path: string): boolean => !now.locate(join(folder, path)).refusal;
@@ -60,6 +67,7 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
   const newFiles = untracked.filter((path) => isWanted(path) || !mayLeave(path));
   const files = joinMoves(folder, tracked, readNewFiles(folder, newFiles, mayLeave), mayLeave);
 
+  const isUntracked = new Set(untracked);
   const rendered: Rendered[] = [];
   const opaque: FileDiff[] = [];
   const isGenerated = makeGeneratedMatcher(ownRules, folder);
@@ -67,9 +75,13 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
     render(renameFromWorkspace(scope, file), (path) => isGenerated(join(workspace.folder, path)));
   for (const file of files) {
     const wanted = isWanted(file.path) || isWanted(file.oldPath);
-    const entered = file.isSubmodule && (wanted || isInside(join(folder, file.path), only ?? folder));
+    const entered =
+      file.isSubmodule && (wanted || only?.some((path) => isInside(join(folder, file.path), path)));
     if (!wanted && !entered) continue;
     const withheld = findWithholding(file);
+    // Git gives no id for an untracked file, and one that is not shown can be told apart by nothing else.
+    if ((withheld || file.flaw) && isUntracked.has(file.path))
+      file.blobs = [null, fingerprintOnDisk(join(folder, file.path), scope.base)];
     if (withheld)
       rendered.push({ file: renderOmitted(renameFromWorkspace(scope, file), withheld), secrets: [] });
     else if (file.opaque) opaque.push(file);

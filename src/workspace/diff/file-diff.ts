@@ -1,4 +1,5 @@
 import type { Flaw } from '../content.ts';
+import type { Fingerprint } from '../tree/fingerprint.ts';
 
 /** One file's difference, before the policy and the redactor. */
 export type FileDiff = {
@@ -7,6 +8,10 @@ export type FileDiff = {
   status: 'added' | 'deleted' | 'changed';
   /** Git's lines about modes, such as `new file mode 100644`, and ours about a UTF-16 encoding. */
   modes: string[];
+  /** The mode after the change, or before a deletion. */
+  mode?: string;
+  /** The fingerprints of the two versions, where they are known. They identify content that is not read. */
+  blobs?: [old: Fingerprint, new: Fingerprint];
   /** Every line of both versions behind its ` `, `-` or `+`, with one character a byte. */
   body: string;
   /** Git kept the content back, for its size, its bytes or an attribute. */

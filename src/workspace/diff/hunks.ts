@@ -10,10 +10,7 @@ export function formatHunks(rows: Row[]): string {
   let searched = 0;
   return findHunkSpans(rows)
     .map(({ start, end }) => {
-      // As git does, name the nearest line above that starts with a word: most often the function.
-      const above = rows
-        .slice(searched, start)
-        .findLast(({ sign, text }) => sign !== '+' && /^[a-z_$]/i.test(text));
+      const above = rows.slice(searched, start).findLast(isHeading);
       if (above && above.text.length <= LONGEST_HEADING) heading = ` ${above.text.trimEnd()}`;
       else if (above) heading = '';
       searched = start;
@@ -24,7 +21,11 @@ export function formatHunks(rows: Row[]): string {
     .join('');
 }
 
-function findHunkSpans(rows: Row[]): { start: number; end: number }[] {
+/** As in git, a hunk's heading is the nearest line above it that starts with a word: most often the function. */
+export const isHeading = ({ sign, text }: Pick<Row, 'sign' | 'text'>): boolean =>
+  sign !== '+' && /^[a-z_$]/i.test(text);
+
+export function findHunkSpans(rows: Pick<Row, 'sign'>[]): { start: number; end: number }[] {
   const spans: { start: number; end: number }[] = [];
   rows.forEach(({ sign }, at) => {
     if (sign === ' ') return;

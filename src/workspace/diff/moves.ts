@@ -35,7 +35,9 @@ export function joinMoves(
     const source = byText.get(text) ?? (isFree ? amongWithheld : amongAll)(text);
     if (!source || source.path === file.path) return file;
     moved.add(source);
-    return { path: file.path, oldPath: source.path, status: 'changed', modes: [], body: '' };
+    const modes =
+      file.mode && file.mode !== source.mode ? [`old mode ${source.mode}`, `new mode ${file.mode}`] : [];
+    return { path: file.path, oldPath: source.path, status: 'changed', modes, body: '' };
   });
   return [...tracked.filter((file) => !moved.has(file)), ...arrived];
 }

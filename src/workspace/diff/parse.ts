@@ -1,3 +1,4 @@
+import { fingerprintInGit, type Fingerprint } from '../tree/fingerprint.ts';
 import type { FileDiff } from './file-diff.ts';
 
 const SUBMODULE_MODE = '160000';
@@ -15,7 +16,10 @@ function parseSection(section: string): FileDiff {
   const [names = '', ...headers] = (hunk < 0 ? section : section.slice(0, hunk)).split('\n');
   const header = (start: string): string | undefined =>
     headers.find((line) => line.startsWith(start))?.slice(start.length);
-  const mode = header('new file mode ') ?? header('deleted file mode ') ?? header('index ');
+  const [, oldId, newId, sharedMode] = /^(\w+)\.\.(\w+) ?(\d+)?/.exec(header('index ') ?? '') ?? [];
+  const mode = header('new file mode ') ?? header('deleted file mode ') ?? header('new mode ') ?? sharedMode;
+  const toFingerprint = (id: string): Fingerprint =>
+    /^0+$/.test(id) ? null : fingerprintInGit(mode ?? '', id);
   const renamedFrom = header('rename from ');
   return {
     // But for a rename, the first line holds one name twice.
@@ -23,10 +27,12 @@ function parseSection(section: string): FileDiff {
     oldPath: renamedFrom && unquote(renamedFrom),
     status: header('new file mode') ? 'added' : header('deleted file mode') ? 'deleted' : 'changed',
     modes: headers.filter((line) => /^(old|new|new file|deleted file) mode /.test(line)),
+    mode,
+    blobs: oldId && newId ? [toFingerprint(oldId), toFingerprint(newId)] : undefined,
     body: hunk < 0 ? '' : `${section.slice(section.indexOf('\n', hunk + 1) + 1)}\n`,
     opaque: header('Binary files ') !== undefined,
     // A submodule that is merely dirty is the one hunk that comes with no mode at all.
-    isSubmodule: mode === undefined ? hunk >= 0 : mode.split(' ').at(-1) === SUBMODULE_MODE,
+    isSubmodule: mode === undefined ? hunk >= 0 : mode === SUBMODULE_MODE,
   };
 }
 

@@ -5,6 +5,7 @@ import { decodeText } from '../content.ts';
 import { printable } from '../paths.ts';
 import { splitBody, extractVersion, type FileDiff } from './file-diff.ts';
 import { formatHunks, type Row } from './hunks.ts';
+import { identifyDiff, type DiffIds } from './identity.ts';
 import { decideOmission, type Omission, type Omitted, type Versions } from './omission.ts';
 
 export type ChangedFile = {
@@ -18,6 +19,7 @@ export type ChangedFile = {
   omitted?: Omitted;
   /** This very change brought about what hides the file: a rule, a name or a mark. */
   hiddenByChange?: boolean;
+  ids: DiffIds;
 };
 
 export type AddedSecret = { path: string; line: number; label: string };
@@ -29,7 +31,12 @@ const pickNames = ({ path, oldPath }: FileDiff): Pick<ChangedFile, 'path' | 'old
 export function renderOmitted(diff: FileDiff, omission: Omission): ChangedFile {
   const { kind, reason } = omission.omitted;
   const line = `[DIFF ${kind === 'withheld' ? 'FILTERED' : 'OMITTED'}: ${printable(diff.path)} (${reason})]\n`;
-  return { ...pickNames(diff), patch: outbound(line), ...omission };
+  return {
+    ...pickNames(diff),
+    patch: outbound(line),
+    ...omission,
+    ids: identifyDiff(diff, omission.omitted),
+  };
 }
 
 /** A file that may leave, as the reviewer sees it, and the secrets that the change adds to it. */
@@ -44,7 +51,11 @@ export function render(diff: FileDiff, isGenerated: (path: string) => boolean): 
   if (omission) return { file: renderOmitted(diff, omission), secrets };
   const hunks = formatHunks(rows);
   return {
-    file: { ...pickNames(diff), patch: outbound(formatFileHeader(diff, versions, hunks !== '')) + hunks },
+    file: {
+      ...pickNames(diff),
+      patch: outbound(formatFileHeader(diff, versions, hunks !== '')) + hunks,
+      ids: identifyDiff(diff),
+    },
     secrets,
   };
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { askGit, resolveCommit, readEmptyTreeId } from '../git.ts';
 import type { FileDiff } from './file-diff.ts';
-import type { Comparison } from './tracked.ts';
+import { endsInWorkTree, type Comparison } from './tracked.ts';
 
 const getPinnedCommit = ({ body }: FileDiff, sign: '-' | '+'): string | undefined =>
   new RegExp(`^[${sign}]Subproject commit ([\\da-f]+)`, 'm').exec(body)?.[1];
@@ -20,7 +20,7 @@ export async function findSubmoduleComparison(
   file: FileDiff,
 ): Promise<{ folder: string; top: string; base: string; head?: string } | undefined> {
   const folder = join(parent.folder, file.path);
-  if (parent.part === 'staged' || file.status === 'deleted' || !existsSync(join(folder, '.git')))
+  if (!endsInWorkTree(parent) || file.status === 'deleted' || !existsSync(join(folder, '.git')))
     return undefined;
   const known = ['--remotes', getPinnedCommit(file, '-') ?? []].flat();
   const [head, unpublished] = await Promise.all([

@@ -3,13 +3,18 @@ import { KIB } from '../../core/text.ts';
 import { readContent, SAMPLE_BYTES } from '../content.ts';
 import { git, gitBytes, splitOnNul } from '../git.ts';
 import { limits } from '../limits.ts';
+import { batch } from '../tree/compare.ts';
+import { fingerprintOnDisk } from '../tree/fingerprint.ts';
 import type { FileDiff } from './file-diff.ts';
 import { isSourceName } from './omission.ts';
 import { parsePatch } from './parse.ts';
 import { transcodeDiffs } from './utf16.ts';
 
 export type Part = 'all' | 'staged' | 'unstaged';
-export type Comparison = { folder: string; base: string; part: Part };
+/** With a `target`, `base` is compared with that commit, and `part` does not apply. */
+export type Comparison = { folder: string; base: string; part: Part; target?: string };
+
+export const endsInWorkTree = ({ part, target }: Comparison): boolean => part !== 'staged' && !target;
 
 const RENAMES = ['--find-renames', '-l1000'];
 
@@ -18,6 +23,7 @@ const WHOLE_FILES = [
   '--patch',
   `--unified=${limits.fileBytes}`,
   '--no-prefix',
+  '--full-index',
   '--relative',
   '--no-ext-diff',
   '--no-textconv',
@@ -26,12 +32,11 @@ const WHOLE_FILES = [
   ...RENAMES,
 ];
 
-/** Few enough paths for the shortest command line, which is Windows's. */
-const PATHS_A_CALL = 100;
 const SMALL_BYTES = 64 * KIB;
 
 /** Git's plumbing, unlike `git diff`, reads none of the user's display settings and never writes the index. */
-function buildCommand({ base, part }: Comparison, options: string[]): string[] {
+function buildCommand({ base, part, target }: Comparison, options: string[]): string[] {
+  if (target) return ['diff-tree', '-r', ...options, base, target];
   if (part === 'unstaged') return ['diff-files', '--ours', ...options];
   return ['diff-index', ...(part === 'staged' ? ['--cached'] : []), ...options, base];
 }
@@ -51,13 +56,8 @@ export async function readTrackedDiffs(comparison: Comparison): Promise<FileDiff
   return files.map((file) => (file.opaque && byPath.get(file.path)) || file);
 }
 
-function* batchPaths(files: FileDiff[]): Generator<string[]> {
-  for (let start = 0; start < files.length; start += PATHS_A_CALL) {
-    yield files
-      .slice(start, start + PATHS_A_CALL)
-      .flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
-  }
-}
+const batchPaths = (files: FileDiff[]): string[][] =>
+  [...batch(files)].map((some) => some.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path)));
 
 async function keepSmallAtBase({ folder, base }: Comparison, files: FileDiff[]): Promise<FileDiff[]> {
   const small = new Set<string>();
@@ -84,9 +84,13 @@ export async function inspectOpaqueFiles(comparison: Comparison, opaque: FileDif
   const inspected: FileDiff[] = [];
   const texts: FileDiff[] = [];
   for (const file of opaque) {
-    const { flaw, bytes } = readContent(join(comparison.folder, file.path));
+    const path = join(comparison.folder, file.path);
+    const { flaw, bytes } = readContent(path);
+    // The file on disk says nothing of another version in the index or in a commit.
+    const isOnDisk =
+      endsInWorkTree(comparison) || fingerprintOnDisk(path, comparison.base) === file.blobs?.[1];
     if (file.status === 'deleted' && !isSourceName(file.path)) inspected.push({ ...file, flaw: 'binary' });
-    else if (flaw && flaw !== 'missing')
+    else if (isOnDisk && flaw && flaw !== 'missing')
       inspected.push({ ...file, flaw, sample: Buffer.from(bytes.subarray(0, SAMPLE_BYTES)) });
     else texts.push(file);
   }

@@ -1,15 +1,18 @@
 import { lstatSync, readlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Failure } from '../../core/failure.ts';
 import { formatSize } from '../../core/text.ts';
 import { readContent, SAMPLE_BYTES } from '../content.ts';
 import { git, splitOnNul } from '../git.ts';
 import { limits } from '../limits.ts';
+import { isOtherWorktree } from '../repository.ts';
 import { makeNewFileBody, type FileDiff } from './file-diff.ts';
 import { transcodeNewFile } from './utf16.ts';
 
-export const listUntrackedPaths = async (folder: string): Promise<string[]> =>
-  splitOnNul(await git(folder, ['ls-files', '-z', '--others', '--exclude-standard']));
+export async function listUntrackedPaths(folder: string): Promise<string[]> {
+  const paths = splitOnNul(await git(folder, ['ls-files', '-z', '--others', '--exclude-standard']));
+  return paths.filter((path) => !path.endsWith('/') || !isOtherWorktree(folder, resolve(folder, path)));
+}
 
 /** Files that git does not know yet, as it would show them once added. */
 export function readNewFiles(
@@ -36,11 +39,12 @@ export function readNewFile(folder: string, path: string): FileDiff {
     return {
       ...file,
       modes: ['new file mode 120000'],
+      mode: '120000',
       body: makeNewFileBody(readlinkSync(location, 'buffer')),
     };
   }
   const { bytes, flaw } = readContent(location);
   if (flaw) return { ...file, flaw, sample: Buffer.from(bytes.subarray(0, SAMPLE_BYTES)) };
   const mode = (stats?.mode ?? 0) & 0o100 ? '100755' : '100644';
-  return { ...file, ...transcodeNewFile(mode, bytes) };
+  return { ...file, mode, ...transcodeNewFile(mode, bytes) };
 }

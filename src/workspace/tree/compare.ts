@@ -1,6 +1,6 @@
 // Compares work tree files with git's objects. Git does the hashing, since it may convert line ends first.
 import { join } from 'node:path';
-import { askGit, git, splitOnNul } from '../git.ts';
+import { askGit, git, readEmptyTreeId, splitOnNul } from '../git.ts';
 import { fingerprintOnDisk, statIfPresent } from './fingerprint.ts';
 
 /** Few enough paths for the shortest command line, which is Windows's. */
@@ -41,4 +41,11 @@ export async function listFilesDifferingFrom(
   }
   const present = await hashFiles(root, paths);
   return paths.filter((path) => present.get(path) !== committed.get(path));
+}
+
+/** The files under `root` in which two commits differ. No commit stands for the empty repository. */
+export async function listFilesChangedBetween(root: string, from?: string, to?: string): Promise<string[]> {
+  if (from === to) return [];
+  const trees = [from ?? (await readEmptyTreeId(root)), to ?? (await readEmptyTreeId(root))];
+  return splitOnNul(await git(root, ['diff-tree', '-r', '-z', '--name-only', '--relative', ...trees, '--']));
 }

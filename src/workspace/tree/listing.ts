@@ -5,6 +5,7 @@ import { hasCode } from '../../core/failure.ts';
 import { git, splitOnNul } from '../git.ts';
 import { requireReadableRepository } from '../policy/git-refusal.ts';
 import { parseIgnoreRules, type IgnoreRules } from '../policy/ignore-rules.ts';
+import { isOtherWorktree } from '../repository.ts';
 import { fingerprintInGit, statIfPresent, type Fingerprint } from './fingerprint.ts';
 
 /** The files under a root, by paths relative to it. */
@@ -16,6 +17,8 @@ export type Listing = {
   ignored: string[];
   /** The tracked files that may differ from HEAD, each with what HEAD has, where git says. */
   suspects: Map<string, Fingerprint | undefined>;
+  /** The files in which the index differs from HEAD, each with what the index has. */
+  staged: Map<string, Fingerprint>;
 };
 
 const STATUS = [
@@ -37,6 +40,7 @@ const emptyListing = (): Listing => ({
   untracked: [],
   ignored: [],
   suspects: new Map(),
+  staged: new Map(),
 });
 
 /** Lists a work tree, with git where it can. A walk without git stops soon after `mostUntracked` files. */
@@ -83,13 +87,17 @@ async function askRepository(root: string, mostUntracked: number): Promise<Listi
   for (const entry of splitOnNul(status)) {
     const [kind, ...fields] = entry.split(' ');
     const pathFrom = (field: number): string => fromRoot(fields.slice(field).join(' '));
-    if (kind === '?' && entry.endsWith('/')) await walk(root, `${pathFrom(0)}/`, listing, mostUntracked);
+    const isRepository = kind === '?' && entry.endsWith('/');
+    if (isRepository && isOtherWorktree(root, join(root, pathFrom(0)))) listing.ignored.push(pathFrom(0));
+    else if (isRepository) await walk(root, `${pathFrom(0)}/`, listing, mostUntracked);
     else if (kind === '?') listing.untracked.push(pathFrom(0));
     else if (kind === '!') listing.ignored.push(pathFrom(0));
     else if (kind === 'u') listing.suspects.set(pathFrom(9), undefined);
-    else if (kind === '1')
-      listing.suspects.set(pathFrom(7), fingerprintInGit(fields[2] ?? '', fields[5] ?? ''));
-    else listing.head = /^# branch\.oid (\w+)$/.exec(entry)?.[1] ?? listing.head;
+    else if (kind === '1') {
+      const [states = '', , headMode = '', indexMode = '', , headId = '', indexId = ''] = fields;
+      listing.suspects.set(pathFrom(7), fingerprintInGit(headMode, headId));
+      if (!states.startsWith('.')) listing.staged.set(pathFrom(7), fingerprintInGit(indexMode, indexId));
+    } else listing.head = /^# branch\.oid (\w+)$/.exec(entry)?.[1] ?? listing.head;
   }
   return listing;
 }
