@@ -50,6 +50,7 @@ function listFields(result: JobResult, howToFetch: string): Field[] {
     ['error', result.error?.message],
     ['next', result.error?.next],
     ['base', result.base],
+    ['reused', result.reused && 'true'],
     ...(result.reasons ?? []).map((reason): Field => ['reason', reason]),
     ...result.warnings.map((warning): Field => ['warning', warning]),
   ];

@@ -28,6 +28,7 @@ export type JobResult = Partial<ReviewResult> & {
   phase?: string;
   next?: string;
   usage?: Usage;
+  reused?: true;
   targetId: string;
   expectedTurn: number;
 };
@@ -72,6 +73,7 @@ function toPublicRecord(job: Job): JobResult {
     phase: job.phase || undefined,
     next: job.instruction,
     usage,
+    reused: job.reused,
     targetId: job.thread,
     expectedTurn: job.position,
   };

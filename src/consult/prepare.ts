@@ -15,7 +15,7 @@ import { getMessageLimit, getSizer, pack, type Section } from './packet/pack.ts'
 const PROMPT_BYTES = 256 * KIB;
 
 /** A consult that is ready to start, with its opening messages exactly as they would be sent. */
-export type Prepared = { job: JobRequest; messages: Outbound[]; withheld: Withheld[] };
+export type Prepared = { job: JobRequest; messages: Outbound[]; withheld: Withheld[]; notices: string[] };
 
 /** Gathers, redacts and lays out all that a consult opens with. Nothing is stored or sent. */
 export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultRequest): Promise<Prepared> {
@@ -28,9 +28,11 @@ export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultR
   const material = await mode.gather(caller, request);
   const sections = [...material.sections, buildInstructions(mode, workspace ? settings.rounds : 0)];
   refuseIfOverBudget(sections, settings);
-  const opening = pack(mode.name, sections, getMessageLimit(mode, settings), getSizer(backend)).map(outbound);
+  const opening = material.reused
+    ? []
+    : pack(mode.name, sections, getMessageLimit(mode, settings), getSizer(backend)).map(outbound);
 
-  const { baseCommit, fromEmpty = false, withheld, warnings } = material;
+  const { baseCommit, fromEmpty = false, withheld, warnings, notices = [] } = material;
   const job: JobRequest = {
     kind: 'consult',
     mode: mode.name,
@@ -42,13 +44,14 @@ export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultR
     root: caller.workspace?.root,
     fingerprint: digest([backend, sections.map(({ title, text, identity }) => [title, identity ?? text])]),
     warnings,
+    reusedAnswer: material.reused,
     session: request.session ?? mode.session,
     saveInput(jobId) {
       consultInput.write(jobId, { prompt, opening, workspace, baseCommit, fromEmpty });
       material.save?.(jobId);
     },
   };
-  return { job, messages: opening.map((message) => asSent(backend, message)), withheld };
+  return { job, messages: opening.map((message) => asSent(backend, message)), withheld, notices };
 }
 
 function checkPrompt(mode: Mode, prompt: string): string {

@@ -67,6 +67,8 @@ const jobShape = v.object({
   endedAt: optionalNumber,
   readAt: optionalNumber,
   cancelRequested: optionalBoolean,
+  /** It sent nothing, and holds an earlier job's answer. */
+  reused: v.optional(v.literal(true)),
   worker: v.optional(processShape),
   /** Workers started since the job was last queued. */
   workerStarts: v.number(),

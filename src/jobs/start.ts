@@ -5,6 +5,7 @@ import { settingVariables, type BackendName } from '../core/settings.ts';
 import { listOpenJobs } from './indexes.ts';
 import { jobPath, makeJobId, parseCreationTime, peekJob, type Job } from './record.ts';
 import { canRetry, isCollectable, makeQueuedFields, retryJob } from './requeue.ts';
+import { saveReusedJob, type ReusedAnswer } from './reused.ts';
 import { saveJob } from './store.ts';
 import { findLatestJobId, findLatestParentId, markLatest, placeInThread } from './threads.ts';
 
@@ -24,12 +25,15 @@ export type JobRequest = Pick<
   session: 'reuse' | 'new';
   /** Stores what the worker needs in the new job's folder. It is called before the record is written. */
   saveInput: (jobId: string) => void;
+  /** Set if an earlier job has answered this request, so that nothing is sent. */
+  reusedAnswer?: ReusedAnswer;
   /** For a request that takes several chats: one for each. */
   children?: Pick<JobRequest, 'backend' | 'title' | 'saveInput'>[];
 };
 
 /** Writes the record, then starts its worker. The same request, while still open, joins the earlier job. */
 export async function startJob(request: JobRequest): Promise<Job> {
+  if (request.reusedAnswer) return saveReusedJob(request, request.reusedAnswer);
   const { job, joined } = await withLock('queue', () => {
     const duplicate = findDuplicate(request);
     return duplicate ? { job: duplicate, joined: true } : { job: createJob(request), joined: false };

@@ -19,7 +19,7 @@ export async function findNewConsults(
     const job = peekJob(id);
     if (!job) continue;
     if (id > next.after) next.after = id;
-    if (job.parent !== undefined) continue;
+    if (job.parent !== undefined || job.reused) continue;
     if (job.kind !== 'consult' || !job.root || toRepositoryRoot(job.root) !== repository) continue;
     if (parseCreationTime(id) < readMemoryStart(job.root)) continue;
     if (job.status === 'done') exchanges.push(await toExchange(job));

@@ -79,7 +79,10 @@ function isBackendDown({ via, backends }: Settings): boolean {
   const backend = via ?? backends[0];
   const latest = listJobsSince(Date.now() - DOWN_MS).findLast(
     (job) =>
-      job.kind === 'consult' && job.backend === backend && !['in_progress', 'cancelled'].includes(job.status),
+      job.kind === 'consult' &&
+      !job.reused &&
+      job.backend === backend &&
+      !['in_progress', 'cancelled'].includes(job.status),
   );
   if (!latest) return backend === undefined;
   return latest.status === 'held' || isCollectable(latest) || latest.error?.code === 'usage-limit';
@@ -94,6 +97,8 @@ async function listReviewDemands(root: string, turnStartedAt: number, known: Rea
   const { verdict, reasonDetails = [] } = await readResult(review);
   const further = reasonDetails.filter(({ code }) => !known.some((reason) => reason.code === code));
   return verdict === 'approved'
-    ? []
+    ? further.flatMap(({ code, text }) =>
+        code === 'scope-limited' ? `review the whole change: ${text}` : [],
+      )
     : [`get an approval: review ${review.id} is not a current one`, ...further.map(({ text }) => text)];
 }

@@ -5,6 +5,12 @@ import { requireFindingsClosed } from './rules/findings-closed.ts';
 import { reportFlakyRuns } from './rules/flaky-runs.ts';
 import { requireNoFailedRun } from './rules/no-failed-run.ts';
 import { requireRequiredCommands } from './rules/required-commands.ts';
+import {
+  reportLimitedScope,
+  requireCheckedContent,
+  requireReviewedVersions,
+  requireStandingApprovals,
+} from './rules/review-scope.ts';
 import { requireReviewerApproval } from './rules/reviewer-approval.ts';
 import { requireTestPass } from './rules/test-pass.ts';
 import { requireUnchangedTree } from './rules/unchanged-tree.ts';
@@ -27,6 +33,10 @@ const reviewRules = [
   requireFindingsClosed,
   requireWholeChangeShown,
   requireUnchangedTree,
+  requireStandingApprovals,
+  requireReviewedVersions,
+  requireCheckedContent,
+  reportLimitedScope,
   requireAvailableFacts,
 ];
 const runRules = [requireNoFailedRun, requireTestPass, requireRequiredCommands, reportFlakyRuns];

@@ -1,11 +1,17 @@
 // All that a verdict depends on. Paths are relative to the workspace's root, unless a comment says otherwise.
 import type { WorkspaceRules } from '../core/settings-schema.ts';
 import type { Evidence } from '../evidence/run.ts';
+import type { ScopeFacts } from './rules/review-scope.ts';
 
 export type Marker = 'approved' | 'changes_requested' | 'cannot_review';
 
 /** What one reviewer's reply says of the part of the change that it was given. */
-export type Opinion = { markers: Marker[]; findingsReadable: boolean };
+export type Opinion = {
+  markers: Marker[];
+  findingsReadable: boolean;
+  /** For an objection: the ids of its findings, if the user has dismissed them all. */
+  dismissed?: string[];
+};
 
 export type Severity = 'critical' | 'major' | 'minor';
 
@@ -34,14 +40,15 @@ export type RunRuleFacts = {
   changedFiles: string[];
 };
 
-export type Facts = RunRuleFacts & {
-  /** One for each part of the review. */
-  opinions: Opinion[];
-  openFindings: OpenFinding[];
-  gaps: CoverageGap[];
-  /** Files that count as shown although only their names were, such as lockfiles. */
-  namedOnly: string[];
-  changedSinceReview: string[];
-  /** What could not be read when these facts were gathered, each as an error message and its next step. */
-  unavailable: string[];
-};
+export type Facts = RunRuleFacts &
+  ScopeFacts & {
+    /** One for each part of the review. */
+    opinions: Opinion[];
+    openFindings: OpenFinding[];
+    gaps: CoverageGap[];
+    /** Files that count as shown although only their names were, such as lockfiles. */
+    namedOnly: string[];
+    changedSinceReview: string[];
+    /** What could not be read when these facts were gathered, each as an error message and its next step. */
+    unavailable: string[];
+  };

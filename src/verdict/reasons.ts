@@ -14,6 +14,12 @@ export const reasonCodes = {
   'findings-unreadable': ['doubts', 'The findings in the reviewer’s reply could not be read.'],
   'change-unseen': ['doubts', 'The reviewer was not shown some of the change.'],
   'changed-since-review': ['doubts', 'A file changed after the review was sent.'],
+  'approval-withdrawn': ['doubts', 'A later review of the same diff did not approve it.'],
+  'version-unreviewed': ['doubts', 'The index or a commit holds a version of a file that was not reviewed.'],
+  'content-not-checked': [
+    'doubts',
+    'The work tree, where checks run, differs from the reviewed index or commit.',
+  ],
   'facts-unavailable': ['doubts', 'The tree, the settings or a state file could not be read.'],
   'required-command-missing': ['doubts', 'A command in `requiredCommands` has no current pass.'],
   'no-test-run': ['doubts', 'No test run has been witnessed.'],
@@ -26,6 +32,9 @@ export const reasonCodes = {
   'run-unclear': ['doubts', 'The latest test run neither passed nor failed.'],
 
   'reviewer-approved': ['supports', 'The reviewer approved.'],
+  'objection-dismissed': ['supports', 'The reviewer objected, and the user dismissed all of its findings.'],
+  'approved-earlier': ['supports', 'Some files were not sent, because their diffs were already approved.'],
+  'scope-limited': ['supports', 'The verdict covers only the paths given in `only`.'],
   'run-passed': ['supports', 'A run passed on this tree.'],
   'documentation-only': ['supports', 'Only documentation changed, so no run is needed.'],
   'tests-not-required': ['supports', '`requireTests` is off for this workspace.'],

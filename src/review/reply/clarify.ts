@@ -3,7 +3,7 @@ import { getRewriter } from '../../consult/packet/pack.ts';
 import { excerpt } from '../../core/text.ts';
 import { fence } from '../../egress/fence.ts';
 import type { Job } from '../../jobs/record.ts';
-import { readFindingsOn } from '../findings/store.ts';
+import { readFindings } from '../findings/store.ts';
 import { verifyFinding } from '../findings/verify.ts';
 import { FINDINGS_FORM, VERDICT_FORM } from '../instructions.ts';
 import { readReview, type Review } from '../record.ts';
@@ -60,7 +60,7 @@ function askForQuotations(
 
 function askForRulings({ findings }: ReviewerAnswer, review: Review): string | undefined {
   const isRuledOn = (id: string): boolean => findings.rulings.some((ruling) => ruling.id === id);
-  const unruled = readFindingsOn(review.workspace.root, review.change.branch).filter(
+  const unruled = readFindings(review.workspace.root).filter(
     ({ id, status, raisedBy }) =>
       status === 'open' && raisedBy.includes('dualbrain') && review.carried.includes(id) && !isRuledOn(id),
   );

@@ -10,7 +10,7 @@ export function requireReviewerApproval({ opinions }: Facts): Reason[] {
 
 const NO_VERDICT = makeReason('no-verdict', 'ask for a new review: the reviewer gave no verdict');
 
-function findProblems({ markers, findingsReadable }: Opinion): Reason[] {
+function findProblems({ markers, findingsReadable, dismissed = [] }: Opinion): Reason[] {
   const reasons: Reason[] = [];
   if (markers.length === 0) reasons.push(NO_VERDICT);
   else if (markers.length > 1)
@@ -18,6 +18,13 @@ function findProblems({ markers, findingsReadable }: Opinion): Reason[] {
   else if (markers[0] === 'cannot_review')
     reasons.push(
       makeReason('cannot-review', 'read the reply and review again: the reviewer could not read the change'),
+    );
+  else if (dismissed.length > 0 && markers[0] === 'changes_requested')
+    reasons.push(
+      makeReason(
+        'objection-dismissed',
+        `the reviewer’s objection falls: the user dismissed ${dismissed.join(', ')}`,
+      ),
     );
   else if (markers[0] !== 'approved')
     reasons.push(makeReason('reviewer-objected', 'the reviewer requested changes'));

@@ -5,7 +5,7 @@ import { makeReason, type Reason } from '../reasons.ts';
 const MOST_NAMES = 20;
 
 /** An approval covers only what the reviewer saw, so it must have seen all of the change. */
-export function requireWholeChangeShown({ gaps, namedOnly }: Facts): Reason[] {
+export function requireWholeChangeShown({ gaps, namedOnly }: Pick<Facts, 'gaps' | 'namedOnly'>): Reason[] {
   const doubts = gaps.map((gap) => makeReason('change-unseen', explainGap(gap)));
   if (namedOnly.length === 0) return doubts;
   return [
