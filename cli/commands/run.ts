@@ -1,10 +1,10 @@
-import { constants } from 'node:os';
 import { Command } from 'commander';
-import { asFailure } from '../../src/core/failure.ts';
+import { errorCodes } from '../../src/core/error-codes.ts';
+import { asFailure, hasCode } from '../../src/core/failure.ts';
 import type { Evidence } from '../../src/evidence/run.ts';
 import { requireWorkspace } from '../../src/workspace/roots.ts';
 import { authoriseHere } from '../options.ts';
-import { printFailure, printNote } from '../terminal/print.ts';
+import { printNote } from '../terminal/print.ts';
 
 export const run = new Command('run')
   .description('run a command, and record it as witnessed evidence')
@@ -14,29 +14,39 @@ export const run = new Command('run')
   .action(async (words: string[]) => {
     const caller = await authoriseHere({});
     const { root } = requireWorkspace(caller);
-    const [{ captureWorkspace }, { recordRun }, { runAndWatch }] = await Promise.all([
+    const [{ captureWorkspace }, { recordWatchedRun }, { runAndWatch }] = await Promise.all([
       import('../../src/evidence/gather.ts'),
       import('../../src/evidence/sources/direct.ts'),
       import('../../src/evidence/sources/child-process.ts'),
     ]);
-    // A look beforehand tells what was already deleted. If it fails, recording says why afterwards.
-    await captureWorkspace(root, caller.settings).catch(() => {});
-    // A reader that closes the pipe ends this process early, and that must not look like success.
-    process.exitCode = 128 + (constants.signals.SIGPIPE ?? 13);
-    const { raw, endedBy, exitCode, notStarted } = await runAndWatch(words);
-    process.exitCode = exitCode;
-    if (notStarted) printNote(`dualbrain: ${notStarted}`);
-    await recordRun(root, caller.settings, raw, endedBy).then(warnIfNoProof, (error: unknown) =>
-      printFailure(asFailure(error)),
+    const { settings } = caller;
+    const tree = await captureWorkspace(root, settings).then(
+      (view) => view.tree,
+      // Recording will fail in the same way, and say why.
+      () => undefined,
     );
+    const before = tree instanceof Error ? undefined : tree?.snapshot;
+
+    // Other commands exit as soon as their output is refused. This one has yet to record its run.
+    let outputFault: Error | undefined;
+    process.stdout.removeAllListeners('error').on('error', (error: Error) => {
+      if (!hasCode(error, 'EPIPE')) outputFault = error;
+    });
+    const { raw, endedBy, exitCode, notStarted } = await runAndWatch(words);
+    process.exitCode = exitCode || (outputFault ? errorCodes['file-system'].exit : 0);
+    if (outputFault) printNote(`The output could not be written: ${outputFault.message}`);
+    if (notStarted) printNote(`dualbrain: ${notStarted}`);
+    await recordWatchedRun(root, settings, raw, { endedBy, before }).then(warnIfNoProof, (error: unknown) => {
+      const { message, next } = asFailure(error);
+      printNote(`dualbrain: warning: the command ran, but was not recorded. ${message} ${next}`);
+    });
   });
 
 /** A green run that will not count would otherwise come to light only at the review. */
 function warnIfNoProof(recorded: Evidence | undefined): void {
   if (recorded?.exitCode !== 0 || recorded.outcome === null || !process.stderr.isTTY) return;
-  const why =
-    recorded.outcome === 'failed'
-      ? 'its output shows a failure'
-      : (recorded.unknownBecause ?? recorded.staleBecause);
+  // A check passes by its exit code, so a summary that could not be read is no reason to warn.
+  const doubt = recorded.tests ? recorded.unknownBecause : undefined;
+  const why = recorded.outcome === 'failed' ? 'its output shows a failure' : (doubt ?? recorded.staleBecause);
   if (why) printNote(`dualbrain: this run is no proof, since ${why}.`);
 }

@@ -4,9 +4,9 @@ import type { Run } from '../evidence/run.ts';
 import { readRunnerOutput } from '../evidence/runners/runners.ts';
 import { asRunnersPrint } from '../evidence/runners/terminal-output.ts';
 import { isExitHidden } from '../evidence/shell/exit-code.ts';
-import { findKind, isTaskRunner } from '../evidence/shell/kinds.ts';
+import { findKind, isInert, isTaskRunner, runsTests } from '../evidence/shell/kinds.ts';
 import { parseEchoedScripts, scriptHidesExit } from '../evidence/shell/scripts.ts';
-import { parseStages } from '../evidence/shell/stages.ts';
+import { parseStages, type Stage } from '../evidence/shell/stages.ts';
 import type { Check } from './check.ts';
 
 /** The ways to run a check: its command, or all that its script runs. */
@@ -28,18 +28,25 @@ export function findMatchingSteps(run: Run, check: Check): Step[] | undefined {
   const isMarked = run.check?.folder === check.folder && run.check.command === check.command;
   if (isMarked && !run.inherited) return steps;
   for (const spelling of listSpellings(check)) {
-    const found = spelling.map((wanted) => steps.filter((step) => isSameCommand(step, wanted)));
+    const found = spelling.map((wanted) => steps.filter((step) => isSameCommand(step, wanted, run)));
     if (found.every(({ length }) => length > 0)) return found.flat();
   }
   return undefined;
 }
 
-const sortWords = (form: string): string => form.split(' ').sort().join(' ');
+/** Options may come in any order, each with the values that follow it. */
+const sortOptions = (form: string): string =>
+  form
+    .split(/ (?=-)/)
+    .sort()
+    .join(' ');
 
-function isSameCommand(step: Step, wanted: Invocation): boolean {
+function isSameCommand(step: Step, wanted: Invocation, { allTestsIn }: Run): boolean {
   // A step's folder is that of the package that it chose. A check that chooses packages is compared by their names.
   const isInPlace =
-    wanted.packages === '' ? step.folder === wanted.folder : step.packages === wanted.packages;
+    wanted.packages === ''
+      ? step.folder !== undefined && step.folder === wanted.folder
+      : step.packages === wanted.packages && step.start === wanted.folder;
   // A project's Compose services mount its code. Any other container may hold an older copy.
   const { container } = step.stage;
   const isOnSameCode =
@@ -48,8 +55,7 @@ function isSameCommand(step: Step, wanted: Invocation): boolean {
   return (
     isInPlace &&
     isOnSameCode &&
-    step.folder !== undefined &&
-    sortWords(step.form) === sortWords(wanted.form) &&
+    (sortOptions(step.form) === sortOptions(wanted.form) || step.form === `${wanted.form} ${allTestsIn}`) &&
     step.variables.join() === wanted.variables.join()
   );
 }
@@ -70,13 +76,16 @@ export function findScriptProblem(run: Run, check: Check, steps: Step[]): string
   if (!steps.some(({ stage }) => isTaskRunner(stage))) return undefined;
   const output = asRunnersPrint(run.output);
   const declared = (check.runs ?? []).map((line) => parseStages(line));
-  const hides =
-    check.kind === 'test'
-      ? [...declared, ...parseEchoedScripts(output)].some((script) =>
-          scriptHidesExit(script, readRunnerOutput(output, [undefined]).summaries),
-        )
-      : declared.some((script) =>
-          script.some((stage) => findKind(stage) === check.kind && isExitHidden(script, stage)),
-        );
-  return hides ? 'a pipe, `;` or `||` in its script hides the exit code' : undefined;
+  const scripts = check.kind === 'test' ? [...declared, ...parseEchoedScripts(output)] : declared;
+  const hidesExit = (script: Stage[]): boolean => {
+    if (check.kind === 'test' && script.some(runsTests))
+      return scriptHidesExit(script, readRunnerOutput(output, [undefined]).summaries);
+    // A script may tidy up with `rm -r dist || true`. Where no command of the check's kind is known, its last is taken.
+    const ofKind = script.filter((stage) => findKind(stage) === check.kind);
+    const isLastLine = script === declared.at(-1);
+    const deciding =
+      ofKind.length > 0 || !isLastLine ? ofKind : script.filter((stage) => !isInert(stage)).slice(-1);
+    return deciding.some((stage) => isExitHidden(script, stage));
+  };
+  return scripts.some(hidesExit) ? 'a pipe, `;` or `||` in its script hides the exit code' : undefined;
 }

@@ -4,9 +4,15 @@ import { findVeto } from '../evidence/interpret/veto.ts';
 import type { Evidence, Run } from '../evidence/run.ts';
 import type { Check } from './check.ts';
 import { findMatchingSteps, findScriptProblem, isVariationOf } from './match-steps.ts';
-import { describesCode } from './match-runs.ts';
+import { describesCode } from '../evidence/interpret/run-results.ts';
 
-export { classifyRun, describesCode, isWholeTestRun, listOpenFailures, toCommandKey } from './match-runs.ts';
+export {
+  classifyRun,
+  describesCode,
+  isWholeTestRun,
+  listOpenFailures,
+  toCommandKey,
+} from '../evidence/interpret/run-results.ts';
 
 export type MissCode = 'stale' | 'narrowed' | 'reported' | 'outside' | 'unclear' | 'cached' | 'could-not-run';
 
@@ -50,7 +56,9 @@ export function readCheckResult(check: Check, evidence: Evidence[]): CheckResult
 
 /** A bare `pytest` that could import nothing, before a `uv run pytest` that passed, was only launched wrongly. */
 const isRetry = (failure: Run, pass: Run): boolean =>
-  failure.tree === pass.tree && (failure.identity === pass.identity || Boolean(failure.tests?.passed));
+  failure.tree !== undefined &&
+  failure.tree === pass.tree &&
+  (failure.identity === pass.identity || Boolean(failure.tests?.passed));
 
 function judgeAttempt(run: Run, check: Check): 'passed' | 'failed' | Miss {
   const steps = findMatchingSteps(run, check) ?? [];

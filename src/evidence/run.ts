@@ -55,6 +55,10 @@ export const runShape = v.object({
   /** `reported` was typed by the agent, so it is no proof. */
   source: v.picklist(['transcript', 'run', 'reported']),
   conversationId: optionalString,
+  /** The folder that its runner was given, where that held every test of the package. */
+  allTestsIn: optionalString,
+  /** Set for a line that is no test run, but builds or lints. */
+  kind: v.optional(v.picklist(['build', 'lint'])),
   /** The recorded line may not be all of what ran, because it was cut or the host rewrote it. */
   uncertain: v.optional(v.boolean()),
   /** The variables that it inherited and that filter tests, each as `NAME=value`. */
@@ -63,12 +67,16 @@ export const runShape = v.object({
   check: v.optional(v.object({ command: v.string(), folder: v.string() })),
   /** Equal for runs known to have run on the same content; absent where that content is not known. */
   tree: optionalString,
-  /** The files that a test run wrote itself, such as a `junit.xml`, relative to the root. */
+  /** The files that a test run or a build wrote itself, such as a `junit.xml`, relative to the root. */
   wrote: stringList,
 });
 
 /** One command in a workspace's ledger, with its command line and output redacted. */
 export type Run = v.InferInput<typeof runShape>;
+
+/** Whether a run is a test, a build, a lint or some other check. */
+export const checksCode = ({ outcome, kind, check }: Run): boolean =>
+  outcome !== null || kind !== undefined || check !== undefined;
 
 /** A run, compared with the work tree as it is now. */
 export type Evidence = Run & {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { Antigravity } from '../support/antigravity.js';
 import { brokenTide, fakeToken, roundingTide, tidepool } from '../support/tidepool.js';
@@ -90,4 +92,40 @@ test('run forwards a signal, and an interrupted run proves nothing even if it ex
   assert.equal((await repository.cli(['run', '--', 'sh', '-c', 'kill -KILL $$'])).code, 137);
   const [{ status, outcome }] = await ledgerOf(repository);
   assert.deepEqual([status, outcome], ['cancelled', 'unknown']);
+});
+
+test('run records its command although the reader leaves early, and ends one that never stops', async () => {
+  const repository = user.repository(tidepool, 'head');
+  for (const words of [['sh', '-c', 'seq 300000; exit 3'], ['yes']]) {
+    const running = repository.cli(['run', '--', ...words]);
+    await once(running.child.stdout, 'readable');
+    running.child.stdout.destroy();
+    await Promise.all([once(running.child, 'exit'), running.catch(() => {})]);
+  }
+  const [finite, endless] = await ledgerOf(repository);
+  assert.deepEqual([finite.exitCode, endless.status], [3, 'cancelled']);
+  assert.match(finite.output, /^1\n2\n[^]*\n300000\n$/);
+});
+
+test('run notes a variable that filters tests, and one that turned a failure into a pass', async () => {
+  const repository = user.repository(tidepool, 'inherited');
+  repository.commit({ 'test.sh': 'test -n "$QUICK"\n' });
+  for (const env of [{ PYTEST_ADDOPTS: '-k a' }, {}, { QUICK: '1' }])
+    await repository.cli(['run', '--', 'sh', 'test.sh'], { env });
+  assert.deepEqual(
+    (await ledgerOf(repository)).map(({ inherited }) => inherited),
+    [['PYTEST_ADDOPTS=-k a'], undefined, ['QUICK=…']],
+  );
+});
+
+test('run still runs its command where nothing can be recorded', async () => {
+  const repository = user.repository(tidepool, 'unrecorded');
+  // A file in place of the folder refuses writes even to root.
+  const locks = join(user.state, 'locks');
+  rmSync(locks, { recursive: true, force: true });
+  writeFileSync(locks, '');
+  const { code, stdout, stderr } = await repository.cli(['run', '--', 'sh', '-c', 'echo hello; exit 3']);
+  rmSync(locks);
+  assert.deepEqual([code, stdout], [3, 'hello\n']);
+  assert.match(stderr, /warning: the command ran, but was not recorded/);
 });

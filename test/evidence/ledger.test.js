@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { captureConversation, gatherEvidence } from '../../src/evidence/gather.ts';
 import { readLedger } from '../../src/evidence/ledger/store.ts';
-import { recordReportedRun } from '../../src/evidence/sources/direct.ts';
+import { readCheckResult } from '../../src/checks/match.ts';
+import { snapshotTree } from '../../src/workspace/tree/tree.ts';
+import { recordCheckRun, recordReportedRun } from '../../src/evidence/sources/direct.ts';
 import { checkTranscripts } from '../../src/hosts/antigravity/diagnose.ts';
 import { workspaceStatePath } from '../../src/workspace/roots.ts';
 import { until } from '../support/wait.js';
@@ -112,4 +114,78 @@ test('an unknown framing is no pass, and doctor notes it', async () => {
   called(project, TESTS, { content: 'Process ended, status 0\n1..1\nok 1 - adds\n' });
   assert.deepEqual(fields(await project.evidence(), 'exitCode', 'outcome').at(-1), [null, 'unknown']);
   assert.deepEqual(fields(checkTranscripts(), 'state'), [['note']]);
+});
+
+const CHECK = { command: TESTS, folder: '', kind: 'test', from: 'settings' };
+const RED = { content: 'Command exited with code 1.\n\nCommand output:\n1..1\nnot ok 1 - adds\n' };
+const stateOf = async (project) => readCheckResult(CHECK, await project.evidence()).state;
+
+test('an edit to documentation alone keeps a pass and a failure, whenever they are first captured', async () => {
+  for (const [result, state, isCapturedFirst] of [
+    [undefined, 'passed', true],
+    [undefined, 'passed', false],
+    [RED, 'failed', true],
+    [RED, 'failed', false],
+  ]) {
+    const project = newProject();
+    await project.agent.runCommand('true');
+    await until(
+      'a second that is later than every file',
+      () => Date.now() % 1000 < 500 && Date.now() - statSync(project.root).ctimeMs > 1000,
+    );
+    called(project, TESTS, result);
+    if (isCapturedFirst) await project.evidence();
+    project.agent.writeFile('README.md', 'new');
+    const { current, staleBecause } = (await project.evidence()).at(-1);
+    assert.deepEqual([await stateOf(project), current, staleBecause], [state, false, 'README.md changed']);
+    await project.shell('echo x > src/a.js');
+    assert.equal(await stateOf(project), 'missing');
+  }
+});
+
+test('a failure that follows a pass blocks, although the clock stepped back between them', async () => {
+  const project = newProject();
+  await project.agent.runCommand(TESTS);
+  const created_at = new Date(Date.now() - 3_600_000).toISOString().replace(/\.\d+/, '');
+  project.agent.record('MODEL', 'PLANNER_RESPONSE', {
+    created_at,
+    tool_calls: [{ name: 'run_command', args: { CommandLine: TESTS } }],
+  });
+  project.agent.record('MODEL', 'GENERIC', { ...RED, created_at });
+  const [pass, failure] = await project.evidence();
+  assert.ok(failure.startedAt < pass.startedAt);
+  assert.equal(pass.staleBecause, 'the clock was set back');
+  assert.equal(await stateOf(project), 'failed');
+});
+
+test('no number of later commands pushes a current failure out', async () => {
+  for (const isCapturedFirst of [true, false]) {
+    const project = newProject({ settings: { evidenceBytes: 20_000 } });
+    await project.agent.runCommand(`${TESTS} && exit 1`);
+    called(project, TESTS, RED);
+    if (isCapturedFirst) await project.evidence();
+    for (let count = 0; count < 500; count++)
+      called(project, count % 2 ? `ls ${count}` : `${TESTS} -k ${count}`);
+    assert.equal(await stateOf(project), 'failed');
+    assert.ok(readLedger(project.root).length < 100);
+  }
+});
+
+test('a check that dualbrain ran goes by the tree’s content before and after', async () => {
+  const project = newProject();
+  const runCheck = async (line) => {
+    const before = await snapshotTree(project.root);
+    const startedAt = Date.now();
+    await project.shell(line);
+    const result = { startedAt, status: 'finished', exitCode: 0, output: '' };
+    return (await recordCheckRun(project.root, project.settings, { ...result, check: CHECK, before }))
+      .staleBecause;
+  };
+  assert.equal(
+    await runCheck('echo one > src/a.js; touch -d tomorrow src/b.js; echo x > junit.xml'),
+    undefined,
+  );
+  assert.equal(await stateOf(project), 'passed');
+  assert.equal(await runCheck('echo x > src/a.js'), 'src/a.js changed');
+  assert.equal(await runCheck('rm src/b.js'), 'src/b.js changed');
 });

@@ -1,14 +1,19 @@
 import { byteLength, excerpt, formatDuration, KIB, plural } from '../../core/text.ts';
 import { fence } from '../../egress/fence.ts';
 import type { Policy } from '../../workspace/policy/policy.ts';
+import { describesCode } from '../interpret/run-results.ts';
+import { listSteps } from '../interpret/steps.ts';
 import type { Evidence } from '../run.ts';
+import { printsData } from '../shell/kinds.ts';
 import { getShareableOutput } from './shareable-output.ts';
-import { formatCounts, formatExit, summarise } from './summary.ts';
+import { formatCounts, formatExit, readOutcome, summarise } from './summary.ts';
 
 const BUDGET = 16 * KIB;
 const LARGEST_EXCERPT = 4 * KIB;
 const SMALLEST_EXCERPT = 256;
 const MOST_NAMES = 10;
+const HOUSEKEEPING =
+  /^(git|gh|dualbrain|ls|dir|tree|pwd|wc|which|where|mkdir|touch|cp|mv|rm|del|chmod|(get|new|copy|move|remove|test)-\w+)( |$)/i;
 const FIRST_FAILURE = /^.*(?:\bFAIL|\bnot ok\b|[✖✘●]|Error\b|\berror\b|\(fail\)|\bpanic|Failure)/m;
 const NOISE =
   /^\s*(?:[✔✓√] |ok \d|PASS |--- PASS|=== RUN|\(pass\)|at .*(?:node:|node_modules)|\S.* \(node:.*\)$|test .* ok$|$)/;
@@ -16,11 +21,14 @@ const NOISE =
 /** The evidence as the other model reads it, in Markdown. */
 export function describeEvidence(policy: Policy, evidence: Evidence[], now: number): string {
   if (evidence.length === 0) return 'No command has been recorded.';
-  const { tests, others, leftOut } = summarise(evidence);
-  const lines = new Map([...tests, ...others].map((run) => [run, formatRun(run, now)]));
+  const summary = summarise(evidence, bearsOnCode);
+  const checks = summary.checks.filter((run) => !isStaleFailure(run));
+  const commands = summary.others.filter((run) => !isStaleFailure(run));
+  const leftOut = evidence.length - checks.length - commands.length;
+  const lines = new Map([...checks, ...commands].map((run) => [run, formatRun(run, now)]));
 
   let room = BUDGET - KIB - byteLength([...lines.values()].join('\n'));
-  const unpassed = tests.filter(({ outcome }) => outcome !== 'passed');
+  const unpassed = checks.filter((run) => readOutcome(run) !== 'passed');
   const withOutput = (run: Evidence): string => {
     const share = Math.min(LARGEST_EXCERPT, Math.max(room / unpassed.length, room / 2));
     const output = unpassed.includes(run) && share >= SMALLEST_EXCERPT && getShareableOutput(policy, run);
@@ -30,22 +38,33 @@ export function describeEvidence(policy: Policy, evidence: Evidence[], now: numb
   };
 
   return [
-    tests.length > 0 ? 'The latest run of each test command:' : 'No test run has been recorded.',
-    tests.map(withOutput).join('\n'),
-    others.length > 0
-      ? `Other commands, oldest first:\n\n${others.map((run) => lines.get(run)).join('\n')}`
+    checks.some(({ outcome }) => outcome !== null) ? '' : 'No test run is on record for this code.',
+    checks.length > 0 ? 'The latest run of each test, build and lint command:' : '',
+    checks.map(withOutput).join('\n'),
+    commands.length > 0
+      ? `Other commands, oldest first:\n\n${commands.map((run) => lines.get(run)).join('\n')}`
       : '',
-    leftOut > 0 ? `Not shown: ${plural(leftOut, 'earlier command')}.` : '',
+    leftOut > 0 ? `Not shown: ${plural(leftOut, 'other command')}.` : '',
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
+/** A failure of code that has changed since invites findings on faults that are already fixed. */
+const isStaleFailure = (run: Evidence): boolean =>
+  (readOutcome(run) === 'failed' || Boolean(run.exitCode)) &&
+  run.source !== 'reported' &&
+  !describesCode(run);
+
+const bearsOnCode = (run: Evidence): boolean =>
+  listSteps(run).some(({ stage }) => !HOUSEKEEPING.test(stage.text) && !printsData(stage));
+
 function formatRun(run: Evidence, now: number): string {
-  const isTest = run.outcome !== null;
+  const outcome = readOutcome(run);
+  const isCheck = outcome !== null;
   const result =
-    isTest &&
-    [run.outcome?.toUpperCase(), run.unknownBecause && `(${run.unknownBecause})`].filter(Boolean).join(' ');
+    isCheck &&
+    [outcome?.toUpperCase(), run.unknownBecause && `(${run.unknownBecause})`].filter(Boolean).join(' ');
   const facts = [
     result,
     formatCounts(run.tests),
@@ -55,11 +74,11 @@ function formatRun(run: Evidence, now: number): string {
     `${formatDuration(now - run.startedAt)} ago`,
     run.source === 'reported' && 'reported by the agent, so no proof',
     run.source !== 'reported' && run.outside && 'outside the workspace',
-    isTest &&
+    isCheck &&
       run.source !== 'reported' &&
-      (run.current ? 'current' : `not current: ${excerpt(run.staleBecause ?? '', 100)}`),
+      (describesCode(run) ? 'current' : `not current: ${excerpt(run.staleBecause ?? '', 100)}`),
   ];
-  return `- id ${run.id}, ${inline(run.command, isTest ? 160 : 100)}: ${facts.filter(Boolean).join('; ')}`;
+  return `- id ${run.id}, ${inline(run.command, isCheck ? 160 : 100)}: ${facts.filter(Boolean).join('; ')}`;
 }
 
 /** Code that stays on its line and inside its backticks. */

@@ -3,7 +3,10 @@ import type { Policy } from '../../workspace/policy/policy.ts';
 import { findKind, printsData } from '../shell/kinds.ts';
 import { parseStages } from '../shell/stages.ts';
 import { LONGEST_COMMAND } from '../interpret/interpret-command.ts';
-import type { Run } from '../run.ts';
+import { resolveFolder } from '../interpret/location.ts';
+import { checksCode, type Run } from '../run.ts';
+import { withholdForbiddenSource } from './forbidden-source.ts';
+import { makeForbiddenFinder } from './printed-paths.ts';
 
 /**
  * The output that another model may see, or nothing where only the command line may leave. It leaves for
@@ -11,7 +14,7 @@ import type { Run } from '../run.ts';
  */
 export function getShareableOutput(policy: Policy, run: Run): string | undefined {
   const stages = parseStages(run.command);
-  const wanted = run.outcome !== null || Boolean(run.exitCode) || stages.some(findKind);
+  const wanted = checksCode(run) || Boolean(run.exitCode) || stages.some(findKind);
   const legible =
     stages.length > 0 &&
     run.command.length < LONGEST_COMMAND / 2 &&
@@ -25,5 +28,10 @@ export function getShareableOutput(policy: Policy, run: Run): string | undefined
   const forbidden = [...folders].some((folder) =>
     [...names].some((name) => policy.refusal(resolve(folder, name))),
   );
-  return forbidden ? undefined : run.output;
+  if (forbidden) return undefined;
+  const workedIn = stages.flatMap((stage) => resolveFolder(stage, run.cwd) ?? []);
+  return withholdForbiddenSource(
+    run.output,
+    makeForbiddenFinder(policy, [...new Set([run.cwd, ...workedIn])]),
+  );
 }

@@ -1,34 +1,40 @@
 // The ledger in short, as both the reviewer and `dualbrain evidence` show it.
-import type { Evidence, TestCounts } from '../run.ts';
+import { classifyRun, describesCode, toCommandKey } from '../interpret/run-results.ts';
+import { checksCode, type Evidence, type TestCounts } from '../run.ts';
 
-const MOST_TESTS = 12;
+const MOST_CHECKS = 12;
 const MOST_OTHERS = 12;
 
-export type Summary = { tests: Evidence[]; others: Evidence[]; leftOut: number };
+export type Summary = { checks: Evidence[]; others: Evidence[]; leftOut: number };
 
-/** The latest run of each test command, failures first, then the latest other commands, oldest first. */
-export function summarise(evidence: Evidence[]): Summary {
-  const runs = evidence.filter(({ outcome }) => outcome !== null);
-  // Neither a report nor an unclear run may hide a witnessed result for this very tree.
-  const slot = ({ identity, source, outcome, current }: Evidence): string =>
-    [identity, source === 'reported', current && outcome !== 'unknown'].join();
-  const latest = [...new Map(runs.map((run) => [slot(run), run])).values()];
-  const superseded = (run: Evidence): boolean =>
-    !(run.current && run.outcome !== 'unknown') &&
-    latest.some(
-      (other) =>
-        other.identity === run.identity &&
-        other.source !== 'reported' &&
-        runs.indexOf(other) > runs.indexOf(run),
-    );
-  const rank = ({ outcome, current }: Evidence): number =>
-    Number(outcome !== 'failed') * 2 + Number(!current);
-  const tests = latest
-    .filter((run) => !superseded(run))
-    .sort((a, b) => rank(a) - rank(b) || b.startedAt - a.startedAt)
-    .slice(0, MOST_TESTS);
-  const others = evidence.filter(({ outcome }) => outcome === null).slice(-MOST_OTHERS);
-  return { tests, others, leftOut: evidence.length - tests.length - others.length };
+/** A test run's outcome, or that of a build or a lint. Null for any other command. */
+export function readOutcome(run: Evidence): Evidence['outcome'] {
+  const result = checksCode(run) ? classifyRun(run)?.result : undefined;
+  return result === 'failed' ? result : (run.outcome ?? result ?? null);
+}
+
+/** The latest run of each test, build and lint command, failures first, then the latest other commands, oldest first. */
+export function summarise(
+  evidence: Evidence[],
+  isWanted: (other: Evidence) => boolean = () => true,
+): Summary {
+  const isDecisive = (run: Evidence): boolean => describesCode(run) && readOutcome(run) !== 'unknown';
+  const latest = new Map<string, Evidence[]>();
+  for (const run of evidence.filter((one) => readOutcome(one) !== null)) {
+    // Neither a report nor an unclear run may hide a witnessed result for this very code.
+    const stays = (earlier: Evidence): boolean =>
+      run.source === 'reported' ? earlier.source !== 'reported' : isDecisive(earlier) && !isDecisive(run);
+    const key = toCommandKey(run);
+    latest.set(key, [...(latest.get(key) ?? []).filter(stays), run]);
+  }
+  const rank = (run: Evidence): number =>
+    Number(!describesCode(run)) * 2 + Number(readOutcome(run) !== 'failed');
+  const checks = [...latest.values()]
+    .flat()
+    .sort((a, b) => rank(a) - rank(b) || evidence.indexOf(b) - evidence.indexOf(a))
+    .slice(0, MOST_CHECKS);
+  const others = evidence.filter((run) => readOutcome(run) === null && isWanted(run)).slice(-MOST_OTHERS);
+  return { checks, others, leftOut: evidence.length - checks.length - others.length };
 }
 
 export function formatCounts(tests: TestCounts | null): string {

@@ -3,19 +3,18 @@
 // (check-by-content.ts).
 import { Tree } from '../../workspace/tree/tree.ts';
 import { toRun, type LedgerEntry } from '../ledger/store.ts';
-import type { Evidence, Run } from '../run.ts';
-import { chooseTreeId, chooseTreesToKeep, compareTrees } from './check-by-content.ts';
+import { checksCode, type Evidence, type Run } from '../run.ts';
+import { chooseTreeId, chooseTreesToKeep, compareTrees, type Differences } from './check-by-content.ts';
 import { checkFreshness } from './check-by-time.ts';
 import type { PendingRun } from './pending-run.ts';
 import { findTestOutputs } from './test-outputs.ts';
 import { captureTree, isSameCapture, readCaptures, writeCaptures } from './tree-captures.ts';
 
-/** Checking by time is slow, and in a long backlog only the latest runs are likely to be current. */
+/** Checking by time is slow, and in a long backlog only the latest runs and the checks are worth it. */
 const MOST_CHECKED = 200;
 
 export type TreeComparison = {
-  /** By tree id: how that tree differs from the present one, or undefined if it does not. */
-  differences: Map<string, string | undefined>;
+  differences: Differences;
   /** The untracked files that test runs wrote. */
   outputs: Set<string>;
   /** Why nothing could be compared. */
@@ -32,23 +31,25 @@ export async function bindRunsToTree(
   if (tree instanceof Error) return { differences: new Map(), outputs: new Set(), error: tree };
   const { latest, trees } = readCaptures(tree.root);
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
-  const eligible = added.filter(({ run }) => explainIneligible(run) === undefined).slice(-MOST_CHECKED);
+  const eligible = added.filter(({ run }) => explainIneligible(run) === undefined);
+  const checked = eligible.filter(({ run }, at) => checksCode(run) || at >= eligible.length - MOST_CHECKED);
   const fresh: LedgerEntry[] = [];
-  for (const [{ run }, freshness] of await checkFreshness(eligible, tree, entries, latest)) {
-    const entry = Object.assign(byId.get(run.id) ?? {}, freshness) as LedgerEntry;
-    if (entry.staleBecause === undefined) fresh.push(entry);
+  for (const [id, { isCodeSame, ...freshness }] of await checkFreshness(checked, tree, entries, latest)) {
+    const entry = Object.assign(byId.get(id) ?? {}, freshness) as LedgerEntry;
+    if (isCodeSame) fresh.push(entry);
   }
 
   const outputs = findTestOutputs(entries, tree);
   const differences = await compareTrees(trees, tree, outputs);
   const id = chooseTreeId(tree, differences);
-  for (const entry of fresh) entry.tree = id;
+  for (const entry of fresh) entry[entry.staleBecause === undefined ? 'tree' : 'codeTree'] = id;
   differences.set(id, undefined);
 
   const kept = chooseTreesToKeep({ [id]: tree.snapshot, ...trees }, entries);
   // A tree that is dropped cannot be compared again, so its runs keep the last difference that was found.
   for (const entry of entries) {
-    if (entry.tree !== undefined && !(entry.tree in kept)) entry.staleBecause ??= differences.get(entry.tree);
+    if (entry.tree !== undefined && !(entry.tree in kept))
+      entry.staleBecause ??= differences.get(entry.tree)?.text;
   }
 
   const capture = captureTree(tree, latest);
@@ -59,11 +60,21 @@ export async function bindRunsToTree(
 
 export function toEvidence(entry: LedgerEntry, { differences, error }: TreeComparison): Evidence {
   const unknown = error ? `the tree could not be read (${error.message})` : 'the tree may have changed';
-  const staleBecause =
-    entry.tree !== undefined && differences.has(entry.tree)
-      ? differences.get(entry.tree)
-      : (explainIneligible(entry) ?? entry.staleBecause ?? unknown);
-  return { ...toRun(entry), current: staleBecause === undefined, staleBecause };
+  const id = entry.tree ?? entry.codeTree;
+  if (id === undefined || !differences.has(id)) {
+    const staleBecause = explainIneligible(entry) ?? entry.staleBecause ?? unknown;
+    return { ...toRun(entry), current: false, staleBecause };
+  }
+  const difference = differences.get(id);
+  const staleBecause = difference?.text ?? (entry.tree === undefined ? entry.staleBecause : undefined);
+  if (staleBecause === undefined) return { ...toRun(entry), current: true };
+  const isCodeSame = difference?.onlyDocumentation ?? true;
+  return {
+    ...toRun(entry),
+    current: false,
+    staleBecause,
+    ...(isCodeSame && { onlyDocumentationChanged: true }),
+  };
 }
 
 /** Why a run cannot be current on any tree. */

@@ -1,93 +1,117 @@
-import type { LedgerEntry } from '../ledger/store.ts';
 import type { Tree } from '../../workspace/tree/tree.ts';
+import { isDocumentation } from '../documentation.ts';
+import type { LedgerEntry } from '../ledger/store.ts';
+import { checksCode } from '../run.ts';
+import { toDifference } from './check-by-content.ts';
+import { correctFailureTime, didClockStepBack, hasFailed } from './clock.ts';
 import { findDeletionAfter } from './deletions.ts';
-import { isOutput, isRegenerated, isEditBeforeRun, changedDuringRun } from './edits.ts';
-import type { TreeCapture } from './tree-captures.ts';
-import { findTestOutputs } from './test-outputs.ts';
-import type { PendingRun } from './pending-run.ts';
+import { isByproduct, isEditBeforeRun, isOutput, isRegenerated, listChangedDuringRun } from './edits.ts';
 import { readFileChanges, type ChangedPath, type FileChanges } from './file-changes.ts';
+import type { PendingRun } from './pending-run.ts';
+import { findTestOutputs } from './test-outputs.ts';
+import type { TreeCapture } from './tree-captures.ts';
 
-/** Without `staleBecause`, the run ran on the tree as it is now. */
-export type Freshness = Pick<LedgerEntry, 'wrote' | 'touched' | 'staleBecause'>;
+/** Without `staleBecause`, the run ran on the tree as it is now. With `isCodeSame`, at least on its code. */
+export type Freshness = Pick<LedgerEntry, 'wrote' | 'touched' | 'staleBecause'> & { isCodeSame: boolean };
+
+/** The files that changed while a run went on. `excused` are those that do not count against it. */
+type OwnChanges = Pick<LedgerEntry, 'wrote' | 'touched'> & { excused: Set<string> };
 
 const MOST_TOUCHED = 500;
 
 /**
- * Decides, once, whether each finished run saw the present tree. Capture comes after the fact, so this goes
- * by the times of files and the order of steps. From then on, content alone decides.
+ * Decides, once, whether each finished run saw the present tree, and gives that by the run's id. A transcript is
+ * captured after the fact, so its runs go by the times of files and the order of steps.
  */
 export async function checkFreshness(
-  pendingRuns: PendingRun[],
+  added: PendingRun[],
   tree: Tree,
   recorded: LedgerEntry[],
   previous?: TreeCapture,
-): Promise<Map<PendingRun, Freshness>> {
-  const results = new Map<PendingRun, Freshness>();
-  if (pendingRuns.length === 0) return results;
+): Promise<Map<string, Freshness>> {
+  const results = new Map<string, Freshness>();
+  if (added.length === 0) return results;
+  const pendingRuns = added.map((pending) =>
+    pending.before ? pending : correctFailureTime(pending, recorded),
+  );
   const since = Math.min(...pendingRuns.map(({ run }) => run.startedAt));
   const actions = new Set(pendingRuns.flatMap(({ neighbours }) => Object.values(neighbours()).flat()));
-  const changes = await readFileChanges(
-    tree,
-    since,
-    [...actions].sort((a, b) => a.startedAt - b.startedAt),
-    previous,
+  const inOrder = [...actions].sort((a, b) => a.startedAt - b.startedAt);
+  const changes = await readFileChanges(tree, since, inOrder, previous);
+
+  const ownChanges = new Map(
+    pendingRuns.map((pending) => [pending, findOwnChanges(pending, changes, recorded)]),
   );
+  const outputs = new Set([
+    ...findTestOutputs(recorded, tree),
+    ...[...ownChanges.values()].flatMap(({ wrote }) => wrote),
+  ]);
+  const { files } = tree.snapshot;
+  const missing = [
+    ...new Set([...Object.keys(files).filter((path) => files[path] === null), ...(changes.changed ?? [])]),
+  ];
+  const isDuringTests = (at: number): boolean =>
+    pendingRuns.some(({ run, endedBy }) => checksCode(run) && run.startedAt <= at && at <= endedBy);
 
-  const outputs = findTestOutputs(recorded, tree);
-  const writtenBefore = new Set(recorded.flatMap(({ wrote }) => wrote));
-  const excused = new Map<PendingRun, ChangedPath[]>();
-  for (const pending of pendingRuns) {
-    const { identity, outcome } = pending.run;
-    const before = new Set(
-      recorded.findLast((entry) => entry.identity === identity && entry.touched)?.touched,
-    );
-    const during = changedDuringRun(pending, changes);
-    const own = during.filter((file) =>
-      isOutput(file, pending, changes, writtenBefore.has(file.path) || before.has(file.path)),
-    );
-    excused.set(pending, [...own, ...during.filter((file) => isRegenerated(file, pending, changes, before))]);
-    const wrote = outcome === null ? [] : own.map(({ path }) => path).sort();
-    const touched =
-      outcome === null || during.length === 0
-        ? undefined
-        : during.slice(0, MOST_TOUCHED).map(({ path }) => path);
-    for (const path of wrote) outputs.add(path);
-    results.set(pending, { wrote, touched });
-  }
-
-  const context = {
-    changes,
-    missing: [
-      ...new Set([
-        ...Object.keys(tree.snapshot.files).filter((path) => tree.snapshot.files[path] === null),
-        ...(changes.changed ?? []),
-      ]),
-    ],
-    isOutput: (path: string) => outputs.has(path),
-    duringTests: (at: number) =>
-      pendingRuns.some(({ run, endedBy }) => run.outcome !== null && run.startedAt <= at && at <= endedBy),
-  };
-  for (const [sighting, settlement] of results) {
-    const edited = findEditAfter(sighting, changes, new Set(excused.get(sighting)), outputs);
-    settlement.staleBecause =
-      edited === undefined ? findDeletionAfter(sighting, context) : `${edited} changed`;
+  for (const [pending, { excused, ...own }] of ownChanges) {
+    const differing = pending.before && (await tree.changesSince(pending.before));
+    const findChange = (isExempt: (path: string) => boolean): string | undefined => {
+      const counts = (path: string): boolean => !isExempt(path) && !excused.has(path);
+      if (differing)
+        return toDifference([...new Set([...differing, ...listRewritten(pending, changes)])].filter(counts))
+          ?.text;
+      if (didClockStepBack(pending) && !hasFailed(pending)) return 'the clock was set back';
+      const edited = findEditAfter(pending, changes, counts);
+      if (edited !== undefined) return `${edited} changed`;
+      return findDeletionAfter(pending, { changes, missing, isExempt, isDuringTests });
+    };
+    const change = findChange((path) => outputs.has(path));
+    const codeChange = change && findChange((path) => outputs.has(path) || isDocumentation(path));
+    results.set(pending.run.id, { ...own, staleBecause: codeChange ?? change, isCodeSame: !codeChange });
   }
   return results;
+}
+
+function findOwnChanges(pending: PendingRun, changes: FileChanges, recorded: LedgerEntry[]): OwnChanges {
+  const { run } = pending;
+  const lastTime = new Set(
+    recorded.findLast((entry) => entry.identity === run.identity && entry.touched)?.touched,
+  );
+  const isRepeated = (path: string): boolean =>
+    lastTime.has(path) || recorded.some(({ wrote }) => wrote.includes(path));
+  const during = listChangedDuringRun(pending, changes);
+  const toPaths = (some: ChangedPath[]): string[] => some.map(({ path }) => path);
+  const outputs = toPaths(during.filter((file) => isOutput(file, pending, changes, isRepeated(file.path))));
+  const regenerated = toPaths(during.filter((file) => isRegenerated(file, pending, changes, lastTime)));
+  // What a run wrote is left out of a review, and a build's line may also generate files that belong in one.
+  const wrote = run.outcome === null ? outputs.filter(isByproduct) : outputs;
+  return {
+    wrote: checksCode(run) ? wrote.sort() : [],
+    touched: checksCode(run) && during.length > 0 ? toPaths(during.slice(0, MOST_TOUCHED)) : undefined,
+    excused: new Set([...outputs, ...regenerated]),
+  };
+}
+
+/** A typed line can put a file back as it was, as `git stash && npm test && git stash pop` does. A check is trusted not to. */
+function listRewritten({ run, endedBy }: PendingRun, { files }: FileChanges): string[] {
+  return run.check
+    ? []
+    : files.filter(({ at }) => at >= run.startedAt && at <= endedBy).map(({ path }) => path);
 }
 
 function findEditAfter(
   pending: PendingRun,
   changes: FileChanges,
-  excused: Set<ChangedPath>,
-  outputs: Set<string>,
+  counts: (path: string) => boolean,
 ): string | undefined {
+  // The agent's own edit counts even where the file is a test's output.
   const byAgent = pending
     .neighbours()
-    .later.find(({ edited }) => edited !== undefined && !changes.isIgnored(edited));
-  const counts = (file: ChangedPath): boolean =>
-    file.at >= pending.run.startedAt &&
-    !excused.has(file) &&
-    !outputs.has(file.path) &&
-    !isEditBeforeRun(file, pending, changes);
-  return byAgent?.edited ?? changes.files.find(counts)?.path;
+    .later.find(
+      ({ edited }) =>
+        edited !== undefined && !changes.isIgnored(edited) && (counts(edited) || !isDocumentation(edited)),
+    );
+  const isLater = (file: ChangedPath): boolean =>
+    file.at >= pending.run.startedAt && counts(file.path) && !isEditBeforeRun(file, pending, changes);
+  return byAgent?.edited ?? changes.files.find(isLater)?.path;
 }

@@ -8,17 +8,18 @@ const BULK_DELETE = /\b(clean|stash|checkout|switch|reset|delete|rm|del|Remove-I
 
 type DeletionContext = {
   changes: FileChanges;
-  /** The paths that are missing, though HEAD or the previous look had them. */
+  /** The paths that are missing, though HEAD or the previous capture had them. */
   missing: string[];
-  isOutput: (path: string) => boolean;
+  /** Whether a path does not count, such as a test's output. */
+  isExempt: (path: string) => boolean;
   /** Whether some test run, which may make and remove files as it likes, was going on at that time. */
-  duringTests: (at: number) => boolean;
+  isDuringTests: (at: number) => boolean;
 };
 
 /** What may have been deleted after a run began, as a clause. */
 export function findDeletionAfter(
   pending: PendingRun,
-  { changes, missing, isOutput, duringTests }: DeletionContext,
+  { changes, missing, isExempt, isDuringTests }: DeletionContext,
 ): string | undefined {
   const { root, previous, isIgnored } = changes;
   const { run, startedBy, endedBy } = pending;
@@ -31,7 +32,7 @@ export function findDeletionAfter(
   const gone = [...new Set([...removedLater, ...missing, ...madeLately])].filter(
     (path) => !exists(root, path),
   );
-  const matters = (path: string): boolean => !isIgnored(path) && !isOutput(path);
+  const matters = (path: string): boolean => !isIgnored(path) && !isExempt(path);
   const wentBefore = (path: string): boolean =>
     !later.some((action) => removes(action, path)) &&
     ((previous?.goneSince[path] ?? Infinity) <= startedBy ||
@@ -40,11 +41,11 @@ export function findDeletionAfter(
         path,
       ));
   const deleted = gone.find(
-    (path) => matters(path) && !wentBefore(path) && folderTime(root, path) >= run.startedAt,
+    (path) => matters(path) && !wentBefore(path) && readFolderTime(root, path) >= run.startedAt,
   );
   if (deleted !== undefined) return `${deleted} was deleted`;
 
-  // A file that no look ever saw shows only as a change of its folder with nothing to account for it.
+  // A file that no capture ever saw shows only as a change of its folder with nothing to account for it.
   const irrelevant = [...gone, ...(previous?.ignored ?? [])].filter(
     (path) => !matters(path) && !exists(root, path),
   );
@@ -55,7 +56,7 @@ export function findDeletionAfter(
   const emptied = changes.folders.find(
     ({ path, at }) =>
       at >= run.startedAt &&
-      ((at > endedBy && !duringTests(at)) || duringBulkDelete(at)) &&
+      ((at > endedBy && !isDuringTests(at)) || duringBulkDelete(at)) &&
       !irrelevant.some((lost) => parentOf(lost) === path),
   );
   return emptied && `a file was removed from ${emptied.path === '.' ? 'the top folder' : `${emptied.path}/`}`;
@@ -64,8 +65,8 @@ export function findDeletionAfter(
 const removes = (action: FileAction | undefined, path: string): boolean =>
   action?.removed.some((removed) => path === removed || path.startsWith(`${removed}/`)) ?? false;
 
-function folderTime(root: string, path: string): number {
+function readFolderTime(root: string, path: string): number {
   const stats = statIfPresent(join(root, parentOf(path)));
   if (stats) return changedAt(stats);
-  return path === '.' ? Infinity : folderTime(root, parentOf(path));
+  return path === '.' ? Infinity : readFolderTime(root, parentOf(path));
 }

@@ -9,8 +9,8 @@ import type { PendingRun } from './pending-run.ts';
 /** People type these too, but so do test reporters. */
 const DATA = /\.(jsonc?|xml|md|txt|html?)$/i;
 const OUTPUT_FOLDER =
-  /(^|\/)(coverage|htmlcov|\.nyc_output|test-results|playwright-report|__pycache__|\.\w+_cache)\/|^(dist|build|target|out)\//;
-const REPORT = /junit|coverage|lcov|report|results|\.(log|tap|trx|pyc)$/i;
+  /(^|\/)(coverage|htmlcov|\.nyc_output|test-results|playwright-report|__pycache__|\.\w+_cache|\.next|\.turbo|obj\/(Debug|Release)|bin\/(Debug|Release))\/|^(dist|build|target|out)\//;
+const REPORT = /junit|coverage|lcov|report|results|\.(log|tap|trx|pyc|tsbuildinfo|eslintcache)$/i;
 
 /** A report or a cache, going by its name. */
 export const isByproduct = (path: string): boolean => REPORT.test(path) || OUTPUT_FOLDER.test(path);
@@ -21,7 +21,7 @@ const mentions = (line: string | undefined, path: string): boolean =>
   line?.includes(posix.basename(path)) ?? false;
 
 /** The files that changed while a run went on, and that nothing else is known to have touched. */
-export function changedDuringRun(
+export function listChangedDuringRun(
   { run, endedBy, nonTestText, neighbours }: PendingRun,
   { files }: FileChanges,
 ): ChangedPath[] {

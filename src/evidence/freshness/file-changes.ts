@@ -15,7 +15,7 @@ export type FileChanges = {
   /** The folders whose entries changed, less those where the last change was a new entry. */
   folders: ChangedPath[];
   untracked: Set<string>;
-  /** The paths whose content differs from the previous look; nothing where there was none. */
+  /** The paths whose content differs from the previous capture; nothing where there was none. */
   changed?: Set<string>;
   previous?: TreeCapture;
   isIgnored: (path: string) => boolean;
@@ -28,7 +28,7 @@ const MOST_ASKED = 100;
 export const parentOf = (path: string): string => posix.dirname(path);
 export const exists = (root: string, path: string): boolean => statIfPresent(join(root, path)) !== undefined;
 
-/** `git status` cannot serve: it is clean after a revert, a checkout or a stash. So every file is asked. */
+/** `git status` cannot serve: it is clean after a revert, a checkout or a stash. So the time of every file is read. */
 export async function readFileChanges(
   tree: Tree,
   since: number,
@@ -57,7 +57,7 @@ export async function readFileChanges(
     root,
     files: findChangedSince(root, paths, since, false),
     folders: findChangedSince(root, listFolders(paths), since, true).filter(
-      (folder) => !gainedEntry(root, folder),
+      (folder) => !hasGainedEntry(root, folder),
     ),
     untracked: new Set(listing.untracked),
     changed: changed && new Set(changed),
@@ -90,7 +90,7 @@ function listFolders(paths: string[]): Set<string> {
   return folders;
 }
 
-function gainedEntry(root: string, { path, at }: ChangedPath): boolean {
+function hasGainedEntry(root: string, { path, at }: ChangedPath): boolean {
   return readdirSync(join(root, path)).some((name) => {
     const stats = name === '.git' ? undefined : statIfPresent(join(root, path, name));
     const times = stats?.isFile() ? [stats.birthtimeMs, stats.ctimeMs] : [stats?.birthtimeMs ?? 0];

@@ -1,8 +1,8 @@
 import type { Settings } from '../../core/settings.ts';
 import { excerpt, KIB } from '../../core/text.ts';
 import { redact } from '../../egress/redactor.ts';
-import { isInert } from '../shell/kinds.ts';
-import { locateRun, locateStage } from './location.ts';
+import { findKind, isInert } from '../shell/kinds.ts';
+import { findWholeTestFolder, locateRun, locateStage } from './location.ts';
 import { findTestStages } from '../shell/scripts.ts';
 import { parseStages, type Stage } from '../shell/stages.ts';
 import type { PendingRun } from '../freshness/pending-run.ts';
@@ -40,7 +40,7 @@ export function chooseMainStages(stages: Stage[], tested: Stage[]): Stage[] {
 
 /** Judges a command, then redacts it, and only then cuts it to size. */
 export function interpretCommand(
-  { uncertain, ...raw }: RawCommand,
+  { uncertain, inherited = [], ...raw }: RawCommand,
   root: string,
   settings: Settings,
 ): Pick<PendingRun, 'run' | 'nonTestText'> {
@@ -59,14 +59,19 @@ export function interpretCommand(
     settings.evidenceBytes / 4,
   );
   const command = keepEnds(redact(raw.command), LONGEST_COMMAND);
+  const kinds = stages.map((stage) => (tested.includes(stage) ? 'test' : findKind(stage)));
+  const kind = (['build', 'lint'] as const).find((one) => kinds.includes(one));
+  const allTestsIn = findWholeTestFolder(tested, raw.cwd);
   const run: Run = {
     ...raw,
     ...judgement,
     ...place,
     command,
+    ...(allTestsIn && { allTestsIn }),
+    ...(kind && judgement.outcome === null && { kind }),
     stepFolders: stages.filter((stage) => !isInert(stage)).map((stage) => locateStage(stage, raw.cwd, root)),
     ...((uncertain || raw.command.length > LONGEST_COMMAND) && { uncertain: true }),
-    ...(raw.inherited && { inherited: raw.inherited.map((variable) => redact(variable)) }),
+    ...(inherited.length > 0 && { inherited: inherited.map((variable) => redact(variable)) }),
     ...(raw.check && { check: { ...raw.check, command } }),
     identity: ['', raw.command].includes(place.identity)
       ? command
@@ -74,15 +79,12 @@ export function interpretCommand(
     output: keepEnds(redact(keepEnds(output, REDACTED_LENGTH)), room, output.length),
     failingTests: judgement.failingTests.map((name) => excerpt(redact(name), LONGEST_NAME)),
     // A package that cannot be found may be any, so the run cannot stand for the whole.
-    narrowed: judgement.narrowed || (unplaced && judgement.outcome !== null),
+    narrowed: judgement.narrowed || ((unplaced || inherited.length > 0) && judgement.outcome !== null),
     wrote: [],
   };
   const others = stages.filter((stage) => !tested.includes(stage) && stage.before !== '|');
-  return {
-    run,
-    nonTestText:
-      tested.length > 0 ? others.flatMap(({ words, writes }) => [...words, ...writes]).join(' ') : '',
-  };
+  const nonTestText = others.flatMap(({ words, writes }) => [...words, ...writes]).join(' ');
+  return { run, nonTestText: tested.length > 0 ? nonTestText : '' };
 }
 
 /** The head and the longer tail of a text, cut at line ends where there are any. */

@@ -3,9 +3,10 @@ import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import { isInside, toRelativeName, realPath } from '../../workspace/paths.ts';
 import type { RunLocation } from '../run.ts';
-import { findPackage, findEnclosingPackage, findTestedFolder } from './packages.ts';
+import { findPackage, findEnclosingPackage, findTestedFolder, holdsEveryTest } from './packages.ts';
 import { moveTo, type Stage } from '../shell/stages.ts';
 import { listChosenPackages, listMoves } from '../shell/folder-options.ts';
+import { toNormalForm } from '../shell/normal-form.ts';
 import { asLine } from '../shell/launchers.ts';
 
 const PLAIN_FLAG = /^(--?|-[vqsxi]+|-r\w+|--(no-.*|test|verbose|quiet|silent|run|runInBand|ci|coverage))$/;
@@ -52,6 +53,14 @@ export function locateStage(stage: Stage, cwd: string, root: string): string | n
   const [chosen, ...others] = listChosenPackages(stage);
   const folder = start && chosen !== undefined ? findPackage(chosen, start, root) : start;
   return folder && others.length === 0 && isInside(root, folder) ? toRelativeName(root, folder) : null;
+}
+
+/** The one folder that a runner was given, if that holds all of its package's tests. */
+export function findWholeTestFolder([stage, ...others]: Stage[], cwd: string): string | undefined {
+  if (!stage || others.length > 0) return undefined;
+  const name = /^(?:pytest|jest|vitest|rspec) (tests?|spec|src)$/.exec(toNormalForm(stage))?.[1];
+  const start = resolveFolder(stage, cwd);
+  return name && start && holdsEveryTest(name, start) ? name : undefined;
 }
 
 function formatIdentity(stage: Stage, cwd: string, root: string): string {

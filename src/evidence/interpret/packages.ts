@@ -57,3 +57,13 @@ function readPackageName(manifest: string): string | undefined {
   const name = parseObject(text)?.name;
   return typeof name === 'string' ? name : /^\[package\][^[]*?^name *= *"(.+?)"/m.exec(text)?.[1];
 }
+
+const TEST_FILE = /(^|\/)(test_[^/]*\.py|[^/]*[._-](test|spec)\.\w+|__tests__\/.*)$/;
+
+/** Whether a folder holds every test file under `start`, so that naming it, as in `pytest tests`, leaves none out. */
+export function holdsEveryTest(name: string, start: string): boolean {
+  if (!existsSync(join(start, name))) return false;
+  const files = splitOnNul(askGitSync(start, ['ls-files', '-zco', '--exclude-standard']));
+  const tests = files.filter((file) => TEST_FILE.test(file));
+  return tests.length > 0 && tests.every((file) => file.startsWith(`${name}/`));
+}

@@ -14,7 +14,7 @@ export type Invocation = {
   form: string;
   /** Relative to the root; undefined if that is outside the workspace or not known. */
   folder: string | undefined;
-  /** The packages that its options chose, where they were not resolved to `folder`. */
+  /** The packages that its options chose, as typed. */
   packages: string;
   /** Those that can change its result, sorted. */
   variables: string[];
@@ -22,7 +22,12 @@ export type Invocation = {
 };
 
 /** One command of a run's line that does more than steer the shell. */
-export type Step = Invocation & { kind: WorkKind | undefined; result: StageResult };
+export type Step = Invocation & {
+  /** The folder that it started in. This differs from `folder` where it chose a package. */
+  start: string | undefined;
+  kind: WorkKind | undefined;
+  result: StageResult;
+};
 
 /** Every check is compared with every run, so each run is parsed only once. */
 const stepsByRun = new WeakMap<Run, Step[]>();
@@ -56,10 +61,14 @@ function readSteps(run: Run): Step[] {
   const main = stages.filter((stage) => !isInert(stage));
   const tested = findTested(run, main);
   const kinds = new Map(main.map((stage) => [stage, tested.includes(stage) ? 'test' : findKind(stage)]));
-  const results = decideStageResults(run, stages, kinds);
-  const folders = run.stepFolders?.length === main.length ? run.stepFolders : inferFolders(run, main, tested);
+  // State format 1 kept no `uncertain`, so there a test with no clear outcome may be any line.
+  const isDoubtful = run.stepFolders === undefined && run.outcome === 'unknown';
+  const results = decideStageResults(isDoubtful ? { ...run, uncertain: true } : run, stages, kinds);
+  const starts = inferStarts(run, main, tested);
+  const folders = run.stepFolders?.length === main.length ? run.stepFolders : inferFolders(run, main, starts);
   return main.map((stage, at) => ({
     ...toInvocation(stage, folders[at] ?? undefined, run.inherited),
+    start: starts[at],
     kind: kinds.get(stage),
     result: results.get(stage) ?? 'unknown',
   }));
@@ -78,13 +87,22 @@ function followMoves(start: string, stage: Stage): string | undefined {
   return folder.replace(/\/$/, '').replace(/^\.$/, '');
 }
 
-/** State format 1 kept no `stepFolders`. Its `identity` starts with the folder of the first test, or first command. */
-function inferFolders(run: Run, main: Stage[], tested: Stage[]): (string | undefined)[] {
+/** A run's `identity` starts with a `cd` to the folder of its first test, or else of its first command. */
+function inferStarts(run: Run, main: Stage[], tested: Stage[]): (string | undefined)[] {
   const [first] = tested.length > 0 ? tested : main;
   const start = run.identity.startsWith('cd ') ? parseStages(run.identity)[0]?.call[1] : '';
-  return main.map((stage) => {
-    if (run.outside || start === undefined || stage.folder !== first?.folder) return undefined;
-    if (listChosenPackages(stage).length === 0) return followMoves(start, { ...stage, folder: '.' });
-    return stage === first && run.folders.length === 1 && !run.narrowed ? run.folder : undefined;
+  return main.map((stage) =>
+    run.outside || start === undefined || stage.folder !== first?.folder
+      ? undefined
+      : followMoves(start, { ...stage, folder: '.' }),
+  );
+}
+
+/** State format 1 kept no `stepFolders`. Its `folder` is the package that a test chose. */
+function inferFolders(run: Run, main: Stage[], starts: (string | undefined)[]): (string | undefined)[] {
+  const isPlaced = main.length === 1 && run.outcome !== null && run.folders.length === 1 && !run.narrowed;
+  return main.map((stage, at) => {
+    if (listChosenPackages(stage).length === 0) return starts[at];
+    return isPlaced ? run.folder : undefined;
   });
 }

@@ -1,32 +1,58 @@
 import type { PendingRun } from '../freshness/pending-run.ts';
+import { listSteps } from '../interpret/steps.ts';
 import type { TranscriptDelta } from '../sources/transcript.ts';
-import type { Ledger } from './store.ts';
+import type { Ledger, LedgerEntry } from './store.ts';
 
-/** Oldest first. Transcripts are read before the lock is taken, so another process may have recorded some since. */
+const CALLS_DUALBRAIN_RUN = /\bdualbrain\S* run /;
+
+/** Transcripts are read before the lock is taken, so another process may have recorded some of their runs since. */
 export function keepUnrecorded({ runs }: Ledger, pendingRuns: PendingRun[]): PendingRun[] {
   const finished = new Set(runs.filter(({ status }) => status === 'finished').map(({ id }) => id));
-  return pendingRuns
-    .filter(({ run }) => !finished.has(run.id))
-    .sort((a, b) => a.run.startedAt - b.run.startedAt);
+  return pendingRuns.filter(({ run }) => !finished.has(run.id));
 }
 
-/** A run that was unfinished when last seen is replaced by its new state. */
-export function mergeIntoLedger(
-  { runs, transcripts }: Ledger,
-  added: PendingRun[],
-  deltas: TranscriptDelta[],
-): Ledger {
-  const byId = new Map(runs.map((entry) => [entry.id, entry]));
-  for (const { run } of added) {
+/** `added` has each conversation's runs in their own order. One that was unfinished when last seen keeps its place. */
+export function mergeIntoLedger(ledger: Ledger, added: PendingRun[], deltas: TranscriptDelta[]): Ledger {
+  const runs = [...ledger.runs];
+  const now = Date.now();
+  for (const pending of added) {
+    const { run } = pending;
+    const at = runs.findIndex(({ id }) => id === run.id);
     // An unfinished run is read again at every capture. It keeps its first capture time, or it would never expire.
-    const seenAt = run.status === 'finished' ? undefined : byId.get(run.id)?.capturedAt;
-    byId.set(run.id, { ...run, capturedAt: seenAt ?? Date.now() });
+    const entry = {
+      ...run,
+      capturedAt: (run.status === 'finished' ? undefined : runs[at]?.capturedAt) ?? now,
+    };
+    if (at === -1) runs.splice(findPlace(runs, entry, ledger, now), 0, entry);
+    else runs[at] = entry;
+    if (CALLS_DUALBRAIN_RUN.test(run.command)) passVariablesOn(pending, runs);
   }
+  const { transcripts } = ledger;
   const bookmarks = deltas.map(
     ({ conversationId: id, stamp }) => [id, { ...transcripts[id], stamp }] as const,
   );
-  return {
-    runs: [...byId.values()].sort((a, b) => a.startedAt - b.startedAt),
-    transcripts: { ...transcripts, ...Object.fromEntries(bookmarks) },
-  };
+  return { runs, transcripts: { ...transcripts, ...Object.fromEntries(bookmarks) } };
+}
+
+/** The clock can step back, so a new run goes by its time only among the runs that nothing else puts before it. */
+function findPlace(runs: LedgerEntry[], run: LedgerEntry, { transcripts }: Ledger, now: number): number {
+  if (run.conversationId === undefined) return runs.length;
+  // Before dualbrain runs a command, it reads every transcript that it knows. This run was not there yet.
+  const wasRead = run.conversationId in transcripts;
+  const cameBefore = (other: LedgerEntry): boolean =>
+    other.conversationId === run.conversationId ||
+    (wasRead && other.source === 'run') ||
+    other.capturedAt > now ||
+    other.startedAt <= run.startedAt;
+  return runs.findLastIndex(cameBefore) + 1;
+}
+
+/** `QUICK=1 dualbrain run -- npm test` is recorded twice, and only the transcript's line shows the variable. */
+function passVariablesOn({ run, endedBy }: PendingRun, runs: LedgerEntry[]): void {
+  const variables = listSteps(run).flatMap((step) => step.variables);
+  if (variables.length === 0) return;
+  for (const inner of runs) {
+    const isInside = inner.source === 'run' && inner.startedAt >= run.startedAt && inner.startedAt <= endedBy;
+    if (isInside && inner.identity === run.identity) inner.inherited = variables;
+  }
 }

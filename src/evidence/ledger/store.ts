@@ -8,6 +8,8 @@ const entryShape = v.object({
   capturedAt: v.number(),
   /** Why it can never be current, or why it was not when its tree was last compared. */
   staleBecause: optionalString,
+  /** In place of `tree`, where documentation was edited before the first capture: a tree with the same code. */
+  codeTree: optionalString,
   /** The files that changed while a test ran. */
   touched: v.optional(stringList),
 });
@@ -34,8 +36,10 @@ export function loadLedger(root: string): Ledger {
 
 export const saveLedger = (root: string, ledger: Ledger): void => ledgerFile.write(ledgerPath(root), ledger);
 
-export const toRun = ({ capturedAt: _at, staleBecause: _why, touched: _touched, ...run }: LedgerEntry): Run =>
-  run;
+export function toRun(entry: LedgerEntry): Run {
+  const { capturedAt: _at, staleBecause: _why, codeTree: _tree, touched: _touched, ...run } = entry;
+  return run;
+}
 
 /** The runs as recorded, oldest first, with nothing captured anew. */
 export const readLedger = (root: string): Run[] => loadLedger(root).runs.map(toRun);

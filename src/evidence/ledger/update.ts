@@ -33,14 +33,16 @@ export async function updateLedger(
   );
   return withLock(`ledger-${digest(root)}`, async () => {
     const stored = loadLedger(root);
-    const added = keepUnrecorded(stored, [...pendingRuns, ...deltas.flatMap((delta) => delta.pendingRuns)]);
+    const added = keepUnrecorded(stored, [...deltas.flatMap((delta) => delta.pendingRuns), ...pendingRuns]);
     const merged = mergeIntoLedger(stored, added, deltas);
     const hasAdditions = added.length + deltas.length > 0;
     const comparison = await bindRunsToTree(merged.runs, added, tree, hasAdditions);
-    const ledger = pruneLedger(merged, settings);
+    const evidence = merged.runs.map((entry) => toEvidence(entry, comparison));
+    const ledger = pruneLedger(merged, settings, evidence);
+    const kept = new Set(ledger.runs.map(({ id }) => id));
     if (hasAdditions || ledger.runs.length < stored.runs.length) saveLedger(root, ledger);
     return {
-      evidence: ledger.runs.map((entry) => toEvidence(entry, comparison)),
+      evidence: evidence.filter(({ id }) => kept.has(id)),
       tree,
       outputs: comparison.outputs,
     };

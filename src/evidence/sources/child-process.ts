@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
 import { hasCode } from '../../core/failure.ts';
-import { KIB } from '../../core/text.ts';
 import { asLine } from '../shell/launchers.ts';
-import { keepEnds, type RawCommand } from '../interpret/interpret-command.ts';
+import type { RawCommand } from '../interpret/interpret-command.ts';
+import { OutputEnds, relay } from './relay.ts';
 
 export type WatchedCommand = {
   raw: Omit<RawCommand, 'id'>;
@@ -18,12 +17,11 @@ export type WatchedCommand = {
 };
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-const KEPT_OUTPUT = 4 * KIB * KIB;
 /** How long a process that the command left behind may hold its output open. */
 const LINGER_MS = 1000;
 
 /** The user's own shell, if the ledger can read its lines. The system's may lack `pipefail`. */
-function shellForLines(): string | true {
+function chooseShell(): string | true {
   const { SHELL = '' } = process.env;
   return /\/(bash|zsh)$/.test(SHELL) && existsSync(SHELL) ? SHELL : true;
 }
@@ -33,26 +31,24 @@ export async function runAndWatch([program = '', ...args]: string[]): Promise<Wa
   const isLine = args.length === 0 && /[\s|;&]/.test(program) && !existsSync(program);
   const startedAt = Date.now();
   const child = execa(program, args, {
-    shell: isLine && shellForLines(),
+    shell: isLine && chooseShell(),
     stdin: 'inherit',
     buffer: false,
     reject: false,
     forceKillAfterDelay: false,
   });
 
-  let output = '';
-  const relay = (from: Readable, to: NodeJS.WriteStream): void => {
-    const decoder = new StringDecoder();
-    from.on('data', (chunk: Buffer) => {
-      to.write(chunk);
-      output += decoder.write(chunk);
-      if (output.length > 2 * KEPT_OUTPUT) output = keepEnds(output, KEPT_OUTPUT);
-    });
-  };
-  relay(child.stdout, process.stdout);
-  relay(child.stderr, process.stderr);
-
+  const streams = [child.stdout, child.stderr];
   let interrupted = false;
+  const output = new OutputEnds();
+  const stop = (): void => {
+    interrupted = true;
+    for (const stream of streams) stream.destroy();
+    child.kill();
+  };
+  relay(child.stdout, process.stdout, output, stop);
+  relay(child.stderr, process.stderr, output, stop);
+
   const forward = (signal: NodeJS.Signals): void => {
     interrupted = true;
     // A terminal sends Ctrl-C to the command too, and a second one makes many runners skip their clean-up.
@@ -63,13 +59,11 @@ export async function runAndWatch([program = '', ...args]: string[]): Promise<Wa
   let endedBy = Infinity;
   child.once('exit', () => {
     endedBy = Date.now() + 1;
-    void delay(LINGER_MS, undefined, { ref: false }).then(() =>
-      [child.stdout, child.stderr].forEach((stream) => stream.push(null)),
-    );
+    for (const stream of streams) void endAfterLinger(stream);
   });
   const result = await child;
   for (const signal of SIGNALS) process.off(signal, forward);
-  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  for (const stream of streams) stream.destroy();
 
   const missing = hasCode(result, 'ENOENT');
   const notStarted =
@@ -87,8 +81,17 @@ export async function runAndWatch([program = '', ...args]: string[]): Promise<Wa
     startedAt,
     status: interrupted ? 'cancelled' : 'finished',
     exitCode: interrupted ? null : exitCode,
-    output: notStarted ?? output,
+    output: notStarted ?? output.toString(),
     source: 'run',
   };
   return { raw, endedBy: Math.min(endedBy, Date.now()), exitCode, notStarted };
+}
+
+/** While a slow reader holds a stream paused, the rest of the command's own output is still in it, so that time does not count. */
+async function endAfterLinger(stream: Readable): Promise<void> {
+  const stepMs = 50;
+  for (let waited = 0; waited < LINGER_MS && stream.readable; waited += stream.isPaused() ? 0 : stepMs) {
+    await delay(stepMs, undefined, { ref: false });
+  }
+  if (stream.readable) stream.push(null);
 }

@@ -7,6 +7,8 @@ import { noNeighbours } from '../freshness/pending-run.ts';
 import { interpretCommand, type RawCommand } from '../interpret/interpret-command.ts';
 import { updateLedger } from '../ledger/update.ts';
 import type { Evidence, Run } from '../run.ts';
+import { listFilterVariables } from '../shell/variables.ts';
+import { listVariablesAddedSinceFailure } from './environment.ts';
 
 type ReportedRun = { command: string; exitCode: number; output: string };
 
@@ -25,10 +27,12 @@ export async function recordReportedRun(
   });
 }
 
+/** When a command ended, and `snapshotTree(root)` from just before it started. */
+type Bounds = { endedBy?: number; before?: TreeSnapshot };
+
 /** A check that dualbrain has just run in its folder. One that was stopped at a time limit is `cancelled`. */
 export type CheckRun = Pick<Run, 'startedAt' | 'status' | 'exitCode' | 'output'> & {
   check: { command: string; folder: string };
-  /** `snapshotTree(root)`, taken just before it started. */
   before: TreeSnapshot;
   /** `listFilterVariables` of its environment. A run with any of them is not the check. */
   inherited?: string[];
@@ -38,25 +42,30 @@ export type CheckRun = Pick<Run, 'startedAt' | 'status' | 'exitCode' | 'output'>
 export function recordCheckRun(
   root: string,
   settings: Settings,
-  { check: { command, folder }, before, inherited, ...result }: CheckRun,
+  { check: { command, folder }, before, ...result }: CheckRun,
 ): Promise<Evidence | undefined> {
   const raw = { ...result, command, cwd: join(root, folder), check: { command, folder } };
-  return recordRun(
-    root,
-    settings,
-    { ...raw, source: 'run', ...(inherited?.length && { inherited }) },
-    Date.now(),
-    before,
-  );
+  return recordRun(root, settings, { ...raw, source: 'run' }, { before });
 }
 
-/** Records a command that has just ended, and whose start is known to the millisecond. */
-export async function recordRun(
+/** Records a command of `dualbrain run`. */
+export async function recordWatchedRun(
   root: string,
   settings: Settings,
   raw: Omit<RawCommand, 'id'>,
-  endedBy = Date.now(),
-  before?: TreeSnapshot,
+  bounds: Bounds,
+): Promise<Evidence | undefined> {
+  const filters = listFilterVariables(process.env);
+  const inherited = filters.length > 0 ? filters : listVariablesAddedSinceFailure(root, raw, bounds.before);
+  return recordRun(root, settings, { ...raw, inherited }, bounds);
+}
+
+/** Records a command that has just ended, and whose start is known to the millisecond. */
+async function recordRun(
+  root: string,
+  settings: Settings,
+  raw: Omit<RawCommand, 'id'>,
+  { endedBy = Date.now(), before }: Bounds = {},
 ): Promise<Evidence | undefined> {
   const id = randomBytes(4).toString('hex');
   const pending = {

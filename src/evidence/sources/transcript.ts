@@ -11,7 +11,7 @@ import { chooseMainStages, interpretCommand } from '../interpret/interpret-comma
 import { resolveFolder } from '../interpret/location.ts';
 import { measureRun, MOST_RUNS } from '../ledger/prune.ts';
 import type { Ledger } from '../ledger/store.ts';
-import { runsTests } from '../shell/kinds.ts';
+import { findKind, runsTests } from '../shell/kinds.ts';
 import { parseStages } from '../shell/stages.ts';
 
 /** A conversation, with the authorised roots that its commands are filed under. */
@@ -39,7 +39,7 @@ export function readTranscriptDelta(
   const actions = readActions(conversation);
   const startFolder = guessStartFolder(conversation, actions, root);
   const fileActions: (FileAction | undefined)[] = [];
-  const fileActionsIn = (from: number, to: number): FileAction[] =>
+  const listFileActions = (from: number, to: number): FileAction[] =>
     actions
       .slice(from, to)
       .map((action, at) => (fileActions[from + at] ??= toFileAction(action, { root, startFolder })));
@@ -47,17 +47,18 @@ export function readTranscriptDelta(
   const finished = new Set(ledger.runs.filter(({ status }) => status === 'finished').map(({ id }) => id));
   const pendingRuns: PendingRun[] = [];
   let size = 0;
-  // Newest first, and no further back than the ledger has room for.
-  for (
-    let at = actions.length - 1;
-    at >= 0 && size <= settings.evidenceBytes && pendingRuns.length <= MOST_RUNS;
-    at--
-  ) {
+  const seen = new Set<string>();
+  // Newest first. Beyond what the ledger has room for, a check's latest run may still decide a verdict.
+  for (let at = actions.length - 1; at >= 0; at--) {
     const action = actions[at];
     if (action?.command === undefined) continue;
     const id = digest([conversation.id, action.key]).slice(0, 8);
     if (id === bookmark?.dropped) break;
     const cwd = action.cwd === undefined ? startFolder : toAbsolute(action.cwd, startFolder);
+    const isRepeat = seen.has(`${cwd} ${action.command}`);
+    seen.add(`${cwd} ${action.command}`);
+    const isFull = size > settings.evidenceBytes || pendingRuns.length > MOST_RUNS;
+    if (isFull && (isRepeat || !parseStages(action.command).some(findKind))) continue;
     if (finished.has(id) || chooseRoot(action.command, cwd, roots) !== root) continue;
 
     const { startedBy, endedBy, ...result } = action.result();
@@ -73,8 +74,8 @@ export function readTranscriptDelta(
       endedBy,
       neighbours: () =>
         (around ??= {
-          earlier: fileActionsIn(Math.max(0, at - LOOK_BACK), at),
-          later: fileActionsIn(at + 1, actions.length),
+          earlier: listFileActions(Math.max(0, at - LOOK_BACK), at),
+          later: listFileActions(at + 1, actions.length),
         }),
     });
     size += measureRun(interpreted.run);

@@ -1,10 +1,10 @@
 // What a run says by itself, whether or not it is a check.
-import { listSteps, type Step } from '../evidence/interpret/steps.ts';
-import { findVeto } from '../evidence/interpret/veto.ts';
-import type { Evidence, Run } from '../evidence/run.ts';
-import { checkKinds, type CheckKind } from './check.ts';
+import { listSteps, type Step } from './steps.ts';
+import { findVeto } from './veto.ts';
+import { checksCode, type Evidence, type Run } from '../run.ts';
+import type { WorkKind } from '../shell/kinds.ts';
 
-export type RunClass = { kind: CheckKind; result: 'passed' | 'failed' | 'unknown' };
+export type RunClass = { kind: WorkKind; result: 'passed' | 'failed' | 'unknown' };
 
 const CHOSEN_FILE =
   /(?<! --?(c|config|project|settings)) [^-\s][^\s*]*\.([cm]?[jt]sx?|py|rb|php|go|exs|dart|t|bats|ps1)(?= |$)/;
@@ -43,8 +43,8 @@ function listFailedSteps(run: Run): Step[] {
   return [...steps.filter(({ kind, result }) => kind && result === 'failed'), ...blamed];
 }
 
-const chooseKind = (steps: Step[]): CheckKind | undefined =>
-  checkKinds.find((kind) => steps.some((step) => step.kind === kind));
+const chooseKind = (steps: Step[]): WorkKind | undefined =>
+  (['test', 'build', 'lint'] as const).find((kind) => steps.some((step) => step.kind === kind));
 
 /** What a run checked and how that ended; undefined if it checks nothing, or nothing started. */
 export function classifyRun(run: Run): RunClass | undefined {
@@ -68,9 +68,9 @@ export function classifyRun(run: Run): RunClass | undefined {
 export function listOpenFailures(evidence: Evidence[]): Evidence[] {
   const failures = new Map<string, Evidence>();
   for (const run of evidence.filter(describesCode)) {
+    if (failures.size === 0 && !checksCode(run)) continue;
     for (const step of listSteps(run)) {
-      if (step.kind && step.result === 'passed' && !findVeto(run, step.kind))
-        failures.delete(toStepKey(step));
+      if (step.result === 'passed' && !findVeto(run, step.kind ?? 'build')) failures.delete(toStepKey(step));
     }
     for (const step of listFailedSteps(run)) failures.set(toStepKey(step), run);
   }
