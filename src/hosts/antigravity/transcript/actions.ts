@@ -7,7 +7,7 @@ import { findTranscripts } from './files.ts';
 import { readSteps, type Call } from './steps.ts';
 
 /** An action with its result as the transcript words it. */
-type RecordedCall = Call & { key: string; calledAt: number; result: () => CallResult };
+type RecordedCall = Call & { key: string; calledAt: number; sortedAt: number; result: () => CallResult };
 
 const SECOND_MS = 1000;
 
@@ -18,7 +18,7 @@ export function parseActions(conversation: Conversation): Action[] {
   const calls = readCalls(conversation);
   // Taken after the reading, so that every record that was read had been written by then.
   const writtenAt = Math.max(...findTranscripts(conversation).map((path) => statSync(path).mtimeMs));
-  return calls.map(({ commandCut, result, ...call }) => ({
+  return calls.map(({ commandCut, result, sortedAt: _sortedAt, ...call }) => ({
     ...call,
     result: () => toActionResult(result(), commandCut, writtenAt),
   }));
@@ -48,7 +48,7 @@ export function readCalls(conversation: Conversation): RecordedCall[] {
     const twin = byKey.get(action.key);
     byKey.set(action.key, twin ? { ...action, result: () => chooseFinishedResult(action, twin) } : action);
   }
-  return [...byKey.values()].sort((a, b) => a.calledAt - b.calledAt);
+  return [...byKey.values()].sort((a, b) => a.sortedAt - b.sortedAt);
 }
 
 function chooseFinishedResult(full: RecordedCall, compact: RecordedCall): CallResult {
@@ -72,7 +72,15 @@ function readFileCalls(path: string, brain: string): RecordedCall[] {
         let key = `${planner.index + 1 + position} ${planner.at} ${subject.slice(0, KEY_LENGTH)}`;
         while (keys.has(key)) key += ' again';
         keys.add(key);
-        actions.push({ ...call, key, calledAt: planner.at, result: () => results.of(planner, position) });
+        // The clock can step back, so a call never sorts before the one that it follows.
+        const sortedAt = Math.max(planner.at, actions.at(-1)?.sortedAt ?? 0);
+        actions.push({
+          ...call,
+          key,
+          calledAt: planner.at,
+          sortedAt,
+          result: () => results.of(planner, position),
+        });
       }
     }
   }
