@@ -8,8 +8,8 @@ import { asFailure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { loadSettings } from '../../src/core/settings.ts';
 import { serveHttp } from './http.ts';
-import { serverFactory } from './server.ts';
-import { bridgeTools } from './tools.ts';
+import { makeServerFactory } from './server.ts';
+import { defineBridgeTools } from './tools.ts';
 
 export type BridgeOptions = { port: number; config?: string; stdio?: boolean };
 
@@ -21,8 +21,8 @@ export async function serveBridge(
   const settings = loadSettings();
   checkedOverrides(settings);
   const bridge = new Bridge(loadAllowlist(settings, config));
-  const tools = bridgeTools(bridge, settings.bridge.waitSeconds);
-  const makeServer = serverFactory(tools, ({ code, message }) => tell(`refused (${code}): ${message}`));
+  const tools = defineBridgeTools(bridge, settings.bridge.waitSeconds);
+  const makeServer = makeServerFactory(tools, ({ code, message }) => tell(`refused (${code}): ${message}`));
   const shared = bridge
     .list()
     .map(({ id, allowWrite }) => `${id} (${allowWrite ? 'writable' : 'read-only'})`);

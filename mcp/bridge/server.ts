@@ -1,5 +1,5 @@
 import { Server, type Tool as Listing } from '@modelcontextprotocol/server';
-import { errorForCaller } from '../../src/bridge/disclosure.ts';
+import { toCallerError } from '../../src/bridge/disclosure.ts';
 import { asFailure, Failure } from '../../src/core/failure.ts';
 import { manifest } from '../../src/core/manifest.ts';
 import { toListing, type Tool, type ToolResult } from '../tool.ts';
@@ -8,7 +8,7 @@ import { toListing, type Tool, type ToolResult } from '../tool.ts';
  * Makes servers of either protocol generation, one for each request or connection. `onRefusal` is told in full
  * what the caller is told without paths.
  */
-export function serverFactory(tools: Tool[], onRefusal: (failure: Failure) => void): () => Server {
+export function makeServerFactory(tools: Tool[], onRefusal: (failure: Failure) => void): () => Server {
   const listings = tools.map(toListing) as Listing[];
 
   async function call(name: string, args: unknown, signal: AbortSignal): Promise<ToolResult> {
@@ -20,7 +20,7 @@ export function serverFactory(tools: Tool[], onRefusal: (failure: Failure) => vo
     } catch (error) {
       const failure = asFailure(error);
       onRefusal(failure);
-      return { text: JSON.stringify(errorForCaller(failure)), isError: true };
+      return { text: JSON.stringify(toCallerError(failure)), isError: true };
     }
   }
 

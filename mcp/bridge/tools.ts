@@ -22,7 +22,7 @@ const jobArguments = { jobId: z.string().describe('The jobId that the task retur
 
 const POLLING = 'If status is in_progress, do not submit it again: call get_job with the jobId.';
 
-export function bridgeTools(bridge: Bridge, waitSeconds: number): Tool[] {
+export function defineBridgeTools(bridge: Bridge, waitSeconds: number): Tool[] {
   const makeDeadline = ({ signal }: ToolCall): Operation => new Operation(waitSeconds * 1000, signal);
   const runTask =
     (mode: TaskMode) =>

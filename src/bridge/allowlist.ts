@@ -7,7 +7,7 @@ import type { Settings } from '../core/settings.ts';
 import { statePath } from '../core/state.ts';
 import { canBeRoot, NEVER_A_ROOT, realFolder } from '../workspace/folders.ts';
 import { isInside } from '../workspace/paths.ts';
-import { privateFolders } from './confinement.ts';
+import { listPrivateFolders } from './confinement.ts';
 import { WORKSPACE_ID, type Project } from './project.ts';
 
 const folder = z.string().refine(isAbsolute, 'must be an absolute path, without ~');
@@ -56,5 +56,5 @@ export function loadAllowlist(
 }
 
 function canBeShared(real: string): boolean {
-  return canBeRoot(real) && !privateFolders().some((own) => isInside(own, real));
+  return canBeRoot(real) && !listPrivateFolders().some((own) => isInside(own, real));
 }

@@ -11,7 +11,7 @@ import { restartDeadWorker } from '../jobs/restart.ts';
 import { startJob } from '../jobs/start.ts';
 import { markRead } from '../jobs/store.ts';
 import { waitForJob } from '../jobs/wait.ts';
-import { errorForCaller, type CallerError } from './disclosure.ts';
+import { toCallerError, type CallerError } from './disclosure.ts';
 import { requireUnmoved, type Project, type TaskMode } from './project.ts';
 import { readReport, taskInput, type TaskInput, type TaskReport } from './task.ts';
 
@@ -83,7 +83,7 @@ export class Bridge {
     return project;
   }
 
-  /** Consults, and tasks in projects that this bridge does not list, might as well not exist. */
+  /** The caller may see only tasks in this bridge's projects, so any other job is reported as not found. */
   #readOwnInput(jobId: string): TaskInput {
     const input = peekJob(jobId)?.kind === 'task' ? taskInput.read(jobId) : undefined;
     if (input && this.#projects.get(input.project.id)?.root === input.project.root) return input;
@@ -93,16 +93,16 @@ export class Bridge {
   }
 }
 
-const runningTask = (): Job | undefined => listRunningJobs().find(({ kind }) => kind === 'task');
+const findRunningTask = (): Job | undefined => listRunningJobs().find(({ kind }) => kind === 'task');
 
 /** A task whose worker died stays in progress until somebody waits on it, and would keep the bridge busy. */
 async function recoverAbandonedTask(): Promise<void> {
-  const job = runningTask();
+  const job = findRunningTask();
   if (job && restartDeadWorker(job)) await waitForJob(new Operation(RECOVERY_MS), job.id);
 }
 
 function refuseIfBusy(): void {
-  const job = runningTask();
+  const job = findRunningTask();
   if (!job) return;
   throw new Failure('busy', `Only one task runs at a time, and job ${job.id} is still running.`, {
     next: 'Wait for it with get_job, or stop it with cancel_job.',
@@ -113,6 +113,6 @@ async function deliver(job: Job, { project, mode }: TaskInput): Promise<TaskResu
   await markRead(job);
   const ended = job.status === 'in_progress' ? undefined : readReport(job.id);
   const { error: _shownBelow, ...report } = ended ?? { exitCode: null, output: '', signal: null };
-  const error = job.status === 'failed' && job.error && errorForCaller(job.error);
+  const error = job.status === 'failed' && job.error && toCallerError(job.error);
   return { workspace: project.id, mode, ...report, jobId: job.id, status: job.status, ...error };
 }

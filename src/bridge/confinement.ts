@@ -6,7 +6,7 @@ import { installFolders } from '../backends/codex/install.ts';
 import type { Settings } from '../core/settings.ts';
 import { stateFolder } from '../core/state.ts';
 import { isInside } from '../workspace/paths.ts';
-import { policyRules } from './policy-rules.ts';
+import { buildPolicyRules } from './policy-rules.ts';
 import type { Project } from './project.ts';
 
 const SYSTEM_PROGRAMS =
@@ -14,31 +14,31 @@ const SYSTEM_PROGRAMS =
     ? [join(process.env.SystemRoot ?? 'C:\\Windows', 'System32')]
     : ['/usr/local/bin', '/usr/bin', '/bin'];
 
-const realPaths = (paths: string[]): string[] =>
+const resolveExisting = (paths: string[]): string[] =>
   paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
 
 /** Where the bridge's secret and Codex's login are kept. */
-export const privateFolders = (): string[] => realPaths([stateFolder(), codexHome()]);
+export const listPrivateFolders = (): string[] => resolveExisting([stateFolder(), codexHome()]);
 
 /** Only a task that may write is given a `scratch` folder, which stands in for the home and temp folders. */
 type TaskFiles = { preload: string; scratch?: string };
 
 /** The project less its forbidden files, the programs that run it, and nothing else. */
-export function confinementOf(
+export function buildConfinement(
   project: Project,
   settings: Settings,
   { preload, scratch }: TaskFiles,
 ): Confinement {
   const { root, toolchains, listedIn } = project;
   const nodeFolder = dirname(process.execPath);
-  const programs = realPaths([
+  const programs = resolveExisting([
     ...installFolders(settings),
     nodeFolder,
-    ...nodeLibraries(nodeFolder),
+    ...findNodeLibraries(nodeFolder),
     preload,
     ...toolchains,
   ]);
-  const secrets = [...privateFolders(), ...realPaths([listedIn])].filter((secret) =>
+  const secrets = [...listPrivateFolders(), ...resolveExisting([listedIn])].filter((secret) =>
     [root, ...programs].some((readable) => isInside(readable, secret)),
   );
   const each = (paths: string[], access: Access): Record<string, Access> =>
@@ -49,7 +49,7 @@ export function confinementOf(
     ...SYSTEM_PROGRAMS,
   ];
 
-  const rules = policyRules(root);
+  const rules = buildPolicyRules(root);
 
   return {
     inside: { '.': scratch ? 'write' : 'read', ...rules },
@@ -70,7 +70,7 @@ export function confinementOf(
 }
 
 /** npm lies in `lib`, and with some installers so do the libraries that Node is linked to. */
-function nodeLibraries(nodeFolder: string): string[] {
+function findNodeLibraries(nodeFolder: string): string[] {
   const folder = join(nodeFolder, '../lib');
   return existsSync(join(folder, 'node_modules')) ? [folder] : [];
 }

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import type { ErrorCode } from '../core/error-codes.ts';
 import type { FailureData } from '../core/failure.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
-import { privateFolders } from './confinement.ts';
+import { listPrivateFolders } from './confinement.ts';
 import type { Project } from './project.ts';
 
 export type CallerError = { code: ErrorCode; message: string };
@@ -21,7 +21,7 @@ const LOCAL_FAULTS: ErrorCode[] = [
 
 const ABSOLUTE_PATH = /(?<![\w:/.])(?:~?\/|[a-z]:\\)[^"'`\n:]+/gi;
 
-export function errorForCaller({ code, message, next }: FailureData): CallerError {
+export function toCallerError({ code, message, next }: FailureData): CallerError {
   const told = LOCAL_FAULTS.includes(code)
     ? 'The bridge met a fault on the user’s machine. They will find it in the bridge’s terminal, or with `dualbrain fetch` and the job id.'
     : `${message} ${next}`;
@@ -30,18 +30,18 @@ export function errorForCaller({ code, message, next }: FailureData): CallerErro
 
 /** Redacts what came out of a project, and words its paths relative to the project. */
 export function textForCaller(text: string, { root, path, toolchains }: Project): Outbound {
-  const standIns: [folder: string, standIn: string][] = [
+  const replacements: [folder: string, replacement: string][] = [
     [root, '.'],
     [path.replace(/[\\/]+$/, ''), '.'],
-    ...[...toolchains, ...privateFolders()].map((folder): [string, string] => [folder, '[folder]']),
+    ...[...toolchains, ...listPrivateFolders()].map((folder): [string, string] => [folder, '[folder]']),
     [homedir(), '~'],
   ];
   let plain = text;
-  for (const [folder, standIn] of standIns) {
+  for (const [folder, replacement] of replacements) {
     // Stack traces spell a folder as a URL.
     const { href, pathname } = pathToFileURL(folder);
     const spellings = [href, pathname, folder].map((one) => one.replace(/[^\w/]/g, '\\$&'));
-    plain = plain.replace(new RegExp(`(?:${spellings.join('|')})(?![\\w-])`, 'g'), standIn);
+    plain = plain.replace(new RegExp(`(?:${spellings.join('|')})(?![\\w-])`, 'g'), replacement);
   }
   return outbound(plain);
 }

@@ -6,7 +6,7 @@ import * as v from 'valibot';
 import { listNames } from '../core/files.ts';
 import { defineStateFile, stringList } from '../core/state-file.ts';
 import { jobPath } from '../jobs/record.ts';
-import { changedSince, entriesIn, stampFiles } from './file-stamps.ts';
+import { listChangedFiles, listEntries, stampFiles } from './file-stamps.ts';
 
 const beforeFile = defineStateFile(
   v.object({
@@ -37,7 +37,7 @@ export function beginEdits(id: string, root: string): string {
 export function endEdits(id: string, root: string): string[] {
   const before = beforeFile.read(beforePath(id));
   if (!before) return [];
-  for (const [name, entry] of entriesIn(root, '')) {
+  for (const [name, entry] of listEntries(root, '')) {
     const isLeftOver =
       before.placeholders.includes(name) && entry.isDirectory() && listNames(join(root, name)).length === 0;
     if (isLeftOver) rmdirSync(join(root, name));
@@ -47,5 +47,5 @@ export function endEdits(id: string, root: string): string[] {
   } catch {
     // Some tools make their caches read-only. That is for the system to clear, and no reason to lose the result.
   }
-  return changedSince(root, before.survey);
+  return listChangedFiles(root, before.survey);
 }

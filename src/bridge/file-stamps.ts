@@ -8,8 +8,8 @@ import { parseIgnoreRules } from '../workspace/policy/ignore-rules.ts';
 /** A project before a task: its `.gitignore`, and a stamp for each file, or for an ignored folder as a whole. */
 export type FileStamps = { gitignore: string; stamps: [path: string, stamp: string][] };
 
-/** What a folder holds, by paths relative to the root. What we may not list, neither may Codex. */
-export function entriesIn(root: string, folder: string): [path: string, entry: Dirent][] {
+/** What a folder holds, by paths relative to the root. Codex runs as this user, so it can list no more. */
+export function listEntries(root: string, folder: string): [path: string, entry: Dirent][] {
   try {
     const entries = readdirSync(join(root, folder), { withFileTypes: true });
     return entries.map((entry) => [folder ? `${folder}/${entry.name}` : entry.name, entry]);
@@ -19,16 +19,16 @@ export function entriesIn(root: string, folder: string): [path: string, entry: D
   }
 }
 
-export function stampFiles(root: string, gitignore = gitignoreOf(root)): FileStamps {
+export function stampFiles(root: string, gitignore = readGitignore(root)): FileStamps {
   const ignored = parseIgnoreRules(`${gitignore}\n.git`);
   const stampOf = ([path, entry]: [string, Dirent]): string => {
-    if (entry.isDirectory()) return digest(entriesIn(root, path).map((inner) => [inner[0], stampOf(inner)]));
-    // No program can set the change time back.
+    if (entry.isDirectory()) return digest(listEntries(root, path).map((inner) => [inner[0], stampOf(inner)]));
+    // A program can set the mtime of a file back, but not its ctime.
     const stat = lstatSync(join(root, path), { bigint: true, throwIfNoEntry: false });
     return `${stat?.size} ${stat?.ctimeNs}`;
   };
   const stampsUnder = (folder: string): FileStamps['stamps'] =>
-    entriesIn(root, folder).flatMap(([path, entry]): FileStamps['stamps'] => {
+    listEntries(root, folder).flatMap(([path, entry]): FileStamps['stamps'] => {
       // The sandbox never writes to the project's own repository.
       if (path === '.git') return [];
       if (!entry.isDirectory()) return [[path, stampOf([path, entry])]];
@@ -37,8 +37,8 @@ export function stampFiles(root: string, gitignore = gitignoreOf(root)): FileSta
   return { gitignore, stamps: stampsUnder('') };
 }
 
-/** The files written, added or deleted since a survey. */
-export function changedSince(root: string, { gitignore, stamps }: FileStamps): string[] {
+/** The files written, added or deleted since `stampFiles`. */
+export function listChangedFiles(root: string, { gitignore, stamps }: FileStamps): string[] {
   const before = new Map(stamps);
   const after = new Map(stampFiles(root, gitignore).stamps);
   return [...new Set([...before.keys(), ...after.keys()])]
@@ -46,7 +46,7 @@ export function changedSince(root: string, { gitignore, stamps }: FileStamps): s
     .sort();
 }
 
-function gitignoreOf(root: string): string {
+function readGitignore(root: string): string {
   const path = join(root, '.gitignore');
   return lstatSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
 }

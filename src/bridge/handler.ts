@@ -7,7 +7,7 @@ import { claimSend, isSendClaimed, logMessage, logReply } from '../jobs/messages
 import { jobPath } from '../jobs/record.ts';
 import type { JobContext, JobHandler } from '../jobs/run.ts';
 import { updateJob } from '../jobs/store.ts';
-import { confinementOf } from './confinement.ts';
+import { buildConfinement } from './confinement.ts';
 import { beginEdits, endEdits } from './edits.ts';
 import { withPreload } from './node-preload.ts';
 import { requireUnmoved } from './project.ts';
@@ -34,10 +34,10 @@ async function runAndReport(context: JobContext): Promise<TaskReport> {
   const { project, mode } = input;
   const ending = isSendClaimed(job.id, 0)
     ? recover(job.id)
-    : await run(context, input).catch((error: unknown) => exitFromError(job.id, error));
+    : await run(context, input).catch((error: unknown) => toFailedExit(job.id, error));
   const changed = mode === 'modify' ? endEdits(job.id, project.root) : undefined;
-  const course = readJournal(journalPath(job.id));
-  const report = { ...ending, ...reportOf(project, settings, course, changed), usage: course.usage };
+  const journal = readJournal(journalPath(job.id));
+  const report = { ...ending, ...reportOf(project, settings, journal, changed), usage: journal.usage };
   writeReport(job.id, report);
   return report;
 }
@@ -52,7 +52,7 @@ async function run({ op, job, settings }: JobContext, { project, mode, task }: T
     runCodex(op, settings, {
       prompt,
       cwd: project.root,
-      confinement: confinementOf(project, settings, { preload, scratch }),
+      confinement: buildConfinement(project, settings, { preload, scratch }),
       limit: { minutes: settings.bridge.minutes, setting: 'bridge.minutes' },
       journal: journalPath(job.id),
       claim: () => claimSend(job.id, 0),
@@ -69,10 +69,10 @@ function recover(id: string): TaskExit {
   const failure = new Failure('unsure-sent', 'The task was interrupted part-way, and is not run again.', {
     next: 'Look at what it had done, then submit what remains as a new task.',
   });
-  return exitFromError(id, failure);
+  return toFailedExit(id, failure);
 }
 
-function exitFromError(id: string, error: unknown): TaskExit {
+function toFailedExit(id: string, error: unknown): TaskExit {
   const stoppedCodex = isSendClaimed(id, 0) && hasCode(error, 'timeout', 'cancelled');
   return { exitCode: null, signal: stoppedCodex ? 'SIGTERM' : null, error: asFailure(error).toJSON() };
 }

@@ -1,4 +1,4 @@
-// Two things in Codex's sandbox break `node --test`, and every Node that a task starts loads these mends first.
+// Two things in Codex's sandbox break `node --test`, and every Node that a task starts loads these workarounds first.
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

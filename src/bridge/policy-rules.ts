@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import type { Access } from '../backends/codex/arguments.ts';
 import { Failure } from '../core/failure.ts';
 import { loadPolicy } from '../workspace/policy/policy.ts';
-import { entriesIn } from './file-stamps.ts';
+import { listEntries } from './file-stamps.ts';
 
 type SandboxRule = [path: string, access: Access];
 
-// On Linux each denied file is a mount, made anew for every command.
+// On Linux each denied file is a mount that is made for every command, so many rules slow a task down.
 const MOST_RULES = 500;
 
 /** Codex takes a path such as `app/[id]/.env` for a glob, and `~` for the home folder. */
@@ -17,18 +17,18 @@ const asGlob = (path: string): string => path.replace(/[~*?[\]{}\\]/g, '[$&]');
  * The file policy as entries of a permission profile. Codex's globs know neither exceptions nor letter case,
  * so the policy judges each file that is there now, and the forbidden ones are named.
  */
-export function policyRules(root: string): Record<string, Access> {
+export function buildPolicyRules(root: string): Record<string, Access> {
   const policy = loadPolicy({ root, folder: root });
   const isForbidden = (path: string): boolean => policy.refusal(join(root, path)) !== undefined;
   const filesUnder = (folder: string): string[] =>
-    entriesIn(root, folder).flatMap(([path, entry]) => (entry.isDirectory() ? filesUnder(path) : path));
+    listEntries(root, folder).flatMap(([path, entry]) => (entry.isDirectory() ? filesUnder(path) : path));
 
   // A folder may merely share its name with a forbidden file, as `credentials/` does.
   const isClosed = (folder: string): boolean =>
     isForbidden(`${folder}/any`) && (isForbidden(folder) || filesUnder(folder).every(isForbidden));
 
   const rulesUnder = (folder: string): SandboxRule[] =>
-    entriesIn(root, folder).flatMap(([path, entry]): SandboxRule[] => {
+    listEntries(root, folder).flatMap(([path, entry]): SandboxRule[] => {
       // A link is only a way to a file that is judged under its own name, or that lies out of reach.
       if (entry.isSymbolicLink()) return [];
       if (entry.isDirectory()) {
@@ -36,7 +36,7 @@ export function policyRules(root: string): Record<string, Access> {
         return [[isMisread(path) ? `${asGlob(path)}/**` : path, 'deny']];
       }
       if (isForbidden(path)) return [[isMisread(path) ? asGlob(path) : path, 'deny']];
-      // One task must not lift the rules for the next.
+      // A task that could edit .brainignore could open the forbidden files to the next task.
       return entry.name === '.brainignore' && !isMisread(path) ? [[path, 'read']] : [];
     });
 

@@ -1,5 +1,5 @@
-// A CLI that we start may load this very plugin. Its variables are not sure to reach hooks and servers, so
-// its scratch folder is marked too.
+// A CLI that we start may load this very plugin, and consult itself without end. We mark it with a variable and,
+// since it may not pass variables on to its hooks and servers, with a file in its scratch folder too.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from './failure.ts';
