@@ -22,7 +22,8 @@ async function grant(path: string): Promise<void> {
   const { workspace: ceiling } = loadSettings();
   await saveSettings((current) => ({ allow: [...new Set([folder, ...current.allow])] }));
   print(`Allowed ${folder}.`);
-  if (ceiling) printNote(`While CHATGPT_BRAIN_WORKSPACE is set, to ${ceiling}, it alone decides.`);
+  if (ceiling)
+    printNote(`While CHATGPT_BRAIN_WORKSPACE (the \`workspace\` setting) is ${ceiling}, it alone decides.`);
 }
 
 async function withdraw(path: string): Promise<void> {

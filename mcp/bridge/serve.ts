@@ -3,9 +3,11 @@ import { requireAccount } from '../../src/backends/codex/install.ts';
 import { checkedOverrides } from '../../src/backends/codex/overrides.ts';
 import { loadAllowlist } from '../../src/bridge/allowlist.ts';
 import { Bridge } from '../../src/bridge/bridge.ts';
+import { requireConfinablePlatform } from '../../src/bridge/confinement.ts';
 import { loadToken, TOKEN_HEADER, tokenPath } from '../../src/bridge/token.ts';
 import { asFailure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
+import { requireKnownDestination } from '../../src/core/setting-problems.ts';
 import { loadSettings } from '../../src/core/settings.ts';
 import { serveHttp } from './http.ts';
 import { makeServerFactory } from './server.ts';
@@ -18,7 +20,9 @@ export async function serveBridge(
   { port, config, stdio }: BridgeOptions,
   tell: (line: string) => void,
 ): Promise<void> {
+  requireConfinablePlatform();
   const settings = loadSettings();
+  requireKnownDestination(settings, 'codex');
   checkedOverrides(settings);
   const bridge = new Bridge(loadAllowlist(settings, config));
   const tools = defineBridgeTools(bridge, settings.bridge.waitSeconds);

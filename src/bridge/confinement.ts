@@ -3,16 +3,26 @@ import { delimiter, dirname, join } from 'node:path';
 import type { Access, Confinement } from '../backends/codex/arguments.ts';
 import { codexHome } from '../backends/codex/home.ts';
 import { installFolders } from '../backends/codex/install.ts';
+import { Failure } from '../core/failure.ts';
 import type { Settings } from '../core/settings.ts';
 import { stateFolder } from '../core/state.ts';
 import { isInside } from '../workspace/paths.ts';
 import { buildPolicyRules } from './policy-rules.ts';
 import type { Project } from './project.ts';
 
-const SYSTEM_PROGRAMS =
-  process.platform === 'win32'
-    ? [join(process.env.SystemRoot ?? 'C:\\Windows', 'System32')]
-    : ['/usr/local/bin', '/usr/bin', '/bin'];
+const SYSTEM_PROGRAMS = ['/usr/local/bin', '/usr/bin', '/bin'];
+
+/** Codex's Windows sandboxes cannot limit reads to a project, so a task could read any file of the user's. */
+export function requireConfinablePlatform(): void {
+  if (process.platform !== 'win32') return;
+  throw new Failure(
+    'unsupported',
+    'The bridge does not run on native Windows, where Codex cannot limit what a task reads.',
+    {
+      next: 'Install dualbrain and Codex in WSL, and start the bridge there.',
+    },
+  );
+}
 
 const resolveExisting = (paths: string[]): string[] =>
   paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
@@ -29,6 +39,7 @@ export function buildConfinement(
   settings: Settings,
   { preload, scratch }: TaskFiles,
 ): Confinement {
+  requireConfinablePlatform();
   const { root, toolchains, listedIn } = project;
   const nodeFolder = dirname(process.execPath);
   const programs = resolveExisting([

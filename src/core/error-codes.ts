@@ -14,6 +14,7 @@ type ErrorCodeInfo = {
 const catalogue = {
   usage: { exit: 2, meaning: 'An argument is missing, unknown or contradicts another.' },
   'bad-config': { exit: 2, meaning: 'A settings file or variable cannot be used.' },
+  unsupported: { exit: 2, meaning: 'This cannot be done safely on this operating system.' },
   'no-workspace': { exit: 2, meaning: 'The request needs a workspace, and none is authorised.' },
   'unauthorised-workspace': { exit: 2, meaning: 'The folder lies outside the authorised roots.' },
   'not-a-repository': { exit: 2, meaning: 'A diff was asked for outside a git repository.' },
@@ -55,7 +56,7 @@ const catalogue = {
     retryable: true,
     meaning: 'The message was sent, but its reply cannot be read now.',
   },
-  'disk-full': { exit: 3, retryable: true, meaning: 'The state folder cannot be written.' },
+  'disk-full': { exit: 3, retryable: true, meaning: 'The disk of the state folder is full.' },
   upgraded: { exit: 3, retryable: true, meaning: 'dualbrain was upgraded under a running process.' },
   'usage-limit': { exit: 3, meaning: 'The account has reached a usage or rate limit.' },
   'too-long': { exit: 3, meaning: 'The back end refused the message or the chat as too long.' },

@@ -1,4 +1,5 @@
 import type { ErrorCode } from './error-codes.ts';
+import { stateFolder } from './state.ts';
 
 export type FailureData = { code: ErrorCode; message: string; next: string };
 
@@ -33,12 +34,7 @@ export function asFailure(error: unknown): Failure {
       cause: error,
     });
   }
-  if (hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR')) {
-    return new Failure('file-system', `The system refused access: ${messageOf(error)}`, {
-      next: 'Check that path and its permissions, then try again.',
-      cause: error,
-    });
-  }
+  if (hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EBUSY')) return explainRefusedAccess(error);
   if (hasCode(error, 'ERR_MODULE_NOT_FOUND')) {
     return new Failure('upgraded', 'dualbrain was upgraded or removed while this was running.', {
       next: 'Start it again.',
@@ -48,5 +44,18 @@ export function asFailure(error: unknown): Failure {
   return new Failure('internal', messageOf(error), {
     next: 'Run `dualbrain doctor`, and report this with its output.',
     cause: error,
+  });
+}
+
+function explainRefusedAccess(cause: unknown): Failure {
+  if (!(cause as NodeJS.ErrnoException).path?.includes(stateFolder())) {
+    return new Failure('file-system', `The system refused access: ${messageOf(cause)}`, {
+      next: 'Check that path and its permissions, then try again.',
+      cause,
+    });
+  }
+  return new Failure('file-system', `dualbrain cannot write to its state folder: ${messageOf(cause)}`, {
+    next: `Make ${stateFolder()} writable. In an agent’s sandbox, use dualbrain’s MCP tools instead, and run tests directly.`,
+    cause,
   });
 }

@@ -3,6 +3,28 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { dirname } from 'node:path';
 import { hasCode } from './failure.ts';
 
+/** Shorter than a lock takes to lapse, since a process that waits here cannot renew its locks. */
+const SHARING_WAIT_MS = 2_000;
+
+/** Whether this may be Windows refusing a path that a reader, an indexer or a virus scanner has open for a moment. */
+export const isSharingViolation = (error: unknown): boolean =>
+  process.platform === 'win32' && hasCode(error, 'EPERM', 'EACCES', 'EBUSY');
+
+function retryWhileShared<T>(work: () => T): T {
+  const deadline = Date.now() + SHARING_WAIT_MS;
+  for (let pause = 1; ; pause = Math.min(2 * pause, 20)) {
+    try {
+      return work();
+    } catch (error) {
+      if (!isSharingViolation(error) || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+}
+
+export const renamePatiently = (from: string, to: string): void =>
+  retryWhileShared(() => renameSync(from, to));
+
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
@@ -13,7 +35,7 @@ export function writePrivate(path: string, content: string): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, content, { mode: 0o600, flush: true });
-    renameSync(draft, path);
+    renamePatiently(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
@@ -37,6 +59,6 @@ export function ifPresent<T>(read: () => T): T | undefined {
 }
 
 export const readIfPresent = (path: string): string | undefined =>
-  ifPresent(() => readFileSync(path, 'utf8'));
+  ifPresent(() => retryWhileShared(() => readFileSync(path, 'utf8')));
 
 export const listNames = (folder: string): string[] => ifPresent(() => readdirSync(folder).sort()) ?? [];

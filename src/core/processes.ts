@@ -1,20 +1,28 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { accessSync, constants, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { ifPresent } from './files.ts';
+import { requireExecutable } from './find-program.ts';
 import { pluginFolder } from './manifest.ts';
+import { holdMarker, isMarkerHeld, isMarkerName } from './process-marker.ts';
 import { stateFolder } from './state.ts';
 
-/** A pid alone can be reused; with its start time it names one process for good. */
+/** A pid can be reused, so `started` holds the start time or, for our own processes on Windows, a marker's name. */
 export type ProcessIdentity = { pid: number; started: string };
 
-export const identifyProcess = (pid: number): ProcessIdentity => ({ pid, started: startTime(pid) ?? '' });
-
-export function isAlive(identity: ProcessIdentity | undefined): identity is ProcessIdentity {
-  return identity !== undefined && startTime(identity.pid) === identity.started;
+export function identifyProcess(pid: number): ProcessIdentity {
+  const usesMarker = process.platform === 'win32' && pid === process.pid;
+  return { pid, started: usesMarker ? holdMarker() : (readStartTime(pid) ?? '') };
 }
 
-function startTime(pid: number): string | undefined {
+export function isAlive(identity: ProcessIdentity | undefined): identity is ProcessIdentity {
+  if (identity === undefined) return false;
+  const { pid, started } = identity;
+  return isMarkerName(started) ? isMarkerHeld(started) : readStartTime(pid) === started;
+}
+
+function readStartTime(pid: number): string | undefined {
   try {
     if (process.platform === 'linux') {
       const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
@@ -27,14 +35,23 @@ function startTime(pid: number): string | undefined {
         ? (['powershell', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.Ticks`] as const)
         : (['ps', '-o', 'lstart=', '-p', String(pid)] as const);
     const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
-    return execFileSync(program, args, { encoding: 'utf8', env, windowsHide: true }).trim();
+    return execFileSync(requireExecutable(program), args, {
+      encoding: 'utf8',
+      env,
+      windowsHide: true,
+    }).trim();
   } catch {
     return undefined;
   }
 }
 
-/** Starts a worker that outlives this process and its process group, and returns its pid. */
+/**
+ * Starts a worker that outlives this process and its process group, and returns its pid. On Windows a host may
+ * still end it together with the MCP server. Its work is on disk, so the next caller starts another.
+ */
 export function spawnWorker(name: 'job' | 'capture' | 'checks', ...args: string[]): number | undefined {
+  // A worker that cannot write could not even log why it died, and its caller would wait in vain.
+  ifPresent(() => accessSync(stateFolder(), constants.W_OK));
   const worker = spawn(process.execPath, [join(pluginFolder(), 'lib', `${name}-worker.mjs`), ...args], {
     // On Windows, a process whose cwd is in the plugin folder would block an upgrade.
     cwd: homedir(),

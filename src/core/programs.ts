@@ -1,10 +1,12 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { basename, delimiter, isAbsolute, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { execa } from 'execa';
 import { Failure } from './failure.ts';
+import { findProgram } from './find-program.ts';
 import type { Operation } from './operation.ts';
-import { guardGroup } from './process-group.ts';
+import { groupOptions, guardGroup } from './process-group.ts';
 import { formatSize, KIB } from './text.ts';
+
+export { findProgram };
 
 export type ProgramOptions = {
   /** Written to stdin, which is then closed. Prompts go here, never among the arguments. */
@@ -25,29 +27,13 @@ export type ProgramResult = {
   stderr: string;
 };
 
-/** The full path of a program that is given by name or by path, if it is installed. */
-export function findProgram(program: string): string | undefined {
-  const { PATH = '', PATHEXT = '.EXE;.CMD' } = process.env;
-  const folders = basename(program) === program ? PATH.split(delimiter).filter(isAbsolute) : [''];
-  const endings = process.platform === 'win32' ? [...PATHEXT.split(';'), ''] : [''];
-  return folders
-    .flatMap((folder) => endings.map((ending) => resolve(folder, program + ending)))
-    .find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+/** cmd.exe, which runs a script such as `codex.cmd`, would otherwise prefer a `node` in the current folder. */
+const SYSTEM_VARIABLES = process.platform === 'win32' ? { NoDefaultCurrentDirectoryInExePath: '1' } : {};
 
 /**
  * Runs a program to its end, with no shell. Any exit code is a result. It throws `not-installed` if the
  * program never started, `reply-failed` past `maxBytes`, and the operation's reason if that stopped it.
- * However it ends, the death of this process included, nothing of its process group is left.
+ * However it ends, `guardGroup` ends what it started.
  */
 export async function runProgram(
   op: Operation,
@@ -62,14 +48,14 @@ export async function runProgram(
   const child = execa(path, args, {
     input,
     cwd,
-    env,
-    detached: true,
+    env: { ...SYSTEM_VARIABLES, ...env },
+    ...groupOptions,
     reject: false,
     maxBuffer: maxBytes,
     stripFinalNewline: false,
   });
   if (child.pid === undefined) throw notInstalled(program, `cannot start (${(await child).code})`);
-  const endGroup = guardGroup(child.pid);
+  const endGroup = guardGroup(child);
   // What the program leaves running would hold its pipes open, and so would a program whose output is cut off.
   child.once('exit', () => void endGroup());
   for (const stream of [child.stdout, child.stderr]) {

@@ -1,7 +1,6 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { hasCode } from './failure.ts';
 
 /** Everything that the state folder may hold. `uninstall --purge` removes these and nothing else. */
 export const stateEntries = [
@@ -33,6 +32,7 @@ export function purgeState(): void {
   try {
     rmdirSync(stateFolder());
   } catch (error) {
-    if (!hasCode(error, 'ENOENT', 'ENOTEMPTY', 'ENOTDIR')) throw error;
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (!['ENOENT', 'ENOTEMPTY', 'ENOTDIR'].includes(code)) throw error;
   }
 }
