@@ -78,7 +78,7 @@ test('a misspelt back end setting sends nothing, and a misspelt rule prevents th
   configure({ requiredComands: ['make docs'] });
   repository.write({ 'README.md': '# Tides\n' });
   const { jobId } = (await repository.cli(['--review', '--json', '--timeout', '0'])).json;
-  await answer(repository, jobId, '```json\n{"findings": []}\n```\n[APPROVED]');
+  await answer(repository, jobId, 'It reads well.\n[APPROVED]');
   const { verdict, reasons } = (await repository.cli(['fetch', jobId, '--json'])).json;
   assert.equal(verdict, 'inconclusive');
   assert.match(reasons.join(), /requiredComands/);

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { dirname } from 'node:path';
 import test from 'node:test';
+import { requireExecutable } from '../../src/core/find-program.ts';
 import { runProgram } from '../../src/core/programs.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { identifyProcess, isAlive } from '../../src/core/processes.ts';
@@ -51,4 +53,15 @@ test('a program that prints without end is stopped', async () => {
       assert.rejects(shell(script, { maxBytes: 4_096, onLine }), /printed more than 4 KiB/),
     ),
   );
+});
+
+test('a program in the current folder is not found, even with that folder on PATH', (t) => {
+  const { PATH } = process.env;
+  const cwd = process.cwd();
+  t.after(() => (process.chdir(cwd), Object.assign(process.env, { PATH })));
+  process.chdir(dirname(process.execPath));
+  process.env.PATH = ':.';
+  assert.throws(() => requireExecutable('node'), { code: 'ENOENT' });
+  process.env.PATH = `.:${process.cwd()}`;
+  assert.equal(requireExecutable('node'), process.execPath);
 });

@@ -12,7 +12,7 @@ const WINDOWS_DEFAULTS = [
 ];
 const END_OF_REQUEST = Buffer.from('\0\x02\0', 'utf16le');
 
-/** Serves until `t` ends, and returns the port. `drive` is the folder that wine shows as `C:`. */
+/** Serves until `t` ends, and returns the port. `drive` is the folder that wine shows as `C:`; `Z:` is the root. */
 export async function startGitRelay(t, drive) {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     let received = Buffer.alloc(0);
@@ -34,7 +34,10 @@ export async function startGitRelay(t, drive) {
 
 function runGit(request, drive, socket) {
   const toLinux = (word) =>
-    word.replace(/(?<=^|=)c:[\\/](.*)$/i, (_, rest) => `${drive}/${rest.replaceAll('\\', '/')}`);
+    word.replace(
+      /(?<=^|=)([cz]):([\\/].*)$/i,
+      (_, letter, rest) => (/c/i.test(letter) ? drive : '') + rest.replaceAll('\\', '/'),
+    );
   const [cwd, ...words] = request.map(toLinux);
   const separator = words.indexOf('\x01');
   const variables = Object.fromEntries(words.slice(separator + 1).map((word) => word.split(/=(.*)/s, 2)));
