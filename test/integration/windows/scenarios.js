@@ -100,6 +100,14 @@ test('both hooks run through cmd, and the MCP server approves a tested change', 
   assert.equal(fields.verdict, 'approved', text);
 });
 
+test('checks run finds the project’s checks, runs them through cmd, and tells a missing program', async () => {
+  const repository = user.repository('checks', tidepool);
+  await repository.type('dualbrain checks add "no-such-linter ." --kind lint');
+  const { json, stderr } = await repository.type('dualbrain checks run --json');
+  const states = json.map(({ command, state }) => `${command}: ${state}`).toSorted();
+  assert.deepEqual(states, ['no-such-linter .: missing', 'npm test: passed'], stderr);
+});
+
 test('the file policy holds for backslashes, any letter case and a stream name', async () => {
   const files = {
     '.env': `TOKEN=${fakeToken}\n`,
@@ -116,9 +124,8 @@ test('the file policy holds for backslashes, any letter case and a stream name',
     'PRIVATE\\plan.md',
     '..\\run\\package.json',
   ];
-  for (const name of names) {
-    const { code, stdout, stderr } = await attach(name);
-    assert.deepEqual([code, stdout], [6, ''], `${name}: ${stderr}`);
+  for (const { code, stdout, stderr } of await Promise.all(names.map(attach))) {
+    assert.deepEqual([code, stdout], [6, ''], stderr);
   }
   const { stdout, stderr } = await attach('src\\*.js');
   assert.match(stdout, /src\/report\.js[^]*src\/tide\.js/, stderr);
