@@ -5,7 +5,7 @@ import { Failure } from './failure.ts';
 import { getAt, setAt, type JsonPath } from './json.ts';
 import { formatKey, guessSetting } from './setting-keys.ts';
 import { settingsSchema, type SettingProblem, type Settings } from './settings-schema.ts';
-import { excerpt, quoteArgument } from './text.ts';
+import { quoteArgument } from './text.ts';
 
 /** Settings that take their strictest value while they are bad. A ceiling that is no folder authorises nothing. */
 const STRICTEST: Record<string, unknown> = {
@@ -53,15 +53,20 @@ function toProblems(issue: z.core.$ZodIssue, typed: unknown): SettingProblem | S
     const message = `The name in ${key} ${issue.issues[0]?.message}.`;
     return { path: at, meant: at, message, next: `Remove it with ${unsetCommand(at)}.` };
   }
-  const value = getAt(typed, at);
-  const seen = value === undefined ? 'is missing' : `cannot be ${excerpt(JSON.stringify(value), 60)}`;
   const why = issue.message.replace(/^Invalid (input|option): |, received \w+$/g, '');
   return {
     path: at,
     meant: at,
-    message: `The setting ${key} ${seen} (${why}).`,
+    message: `The setting ${key} ${describeBadValue(getAt(typed, at))} (${why}).`,
     next: `Correct it with \`dualbrain config set ${quoteArgument(key)} VALUE\`.`,
   };
+}
+
+/** A long value is not quoted in part: it may be a misplaced secret, and the redactor knows only whole ones. */
+function describeBadValue(value: unknown): string {
+  if (value === undefined) return 'is missing';
+  const text = JSON.stringify(value);
+  return text.length <= 60 ? `cannot be ${text}` : 'is not valid';
 }
 
 function toUnknownKeyProblem(path: JsonPath): SettingProblem {

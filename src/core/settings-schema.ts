@@ -170,13 +170,14 @@ export type SettingProblem = {
 
 export type Settings = z.infer<typeof settingsSchema> & { problems?: SettingProblem[] };
 
+const parseNumber = (value: string): unknown => (Number.isNaN(Number(value)) ? value : Number(value));
 export const parseOnOff = (value: string): unknown =>
   /^(1|true|on|yes)$/i.test(value) || (/^(0|false|off|no)$/i.test(value) ? false : value);
 
 /** Variables that win over the file. Of two for one setting, the later wins. */
 export const settingsByVariable: Record<string, { setting: string; parse?: (value: string) => unknown }> = {
   CHATGPT_BRAIN_WORKSPACE: { setting: 'workspace' },
-  CHATGPT_BRAIN_PORT: { setting: 'port', parse: Number },
+  CHATGPT_BRAIN_PORT: { setting: 'port', parse: parseNumber },
   CHROME_PATH: { setting: 'chromePath' },
   CHATGPT_BRAIN_CHROME_PATH: { setting: 'chromePath' },
   CHATGPT_BRAIN_PROFILE_DIR: { setting: 'profileDir' },
@@ -184,6 +185,6 @@ export const settingsByVariable: Record<string, { setting: string; parse?: (valu
   ASK_ANTIGRAVITY_ALLOW_UNISOLATED: { setting: 'agy.allowUnisolated', parse: parseOnOff },
   ASK_ANTIGRAVITY_MODEL: { setting: 'agy.model' },
   ASK_ANTIGRAVITY_EFFORT: { setting: 'agy.effort' },
-  ASK_ANTIGRAVITY_TIMEOUT_MS: { setting: 'agy.timeoutMs', parse: Number },
+  ASK_ANTIGRAVITY_TIMEOUT_MS: { setting: 'agy.timeoutMs', parse: parseNumber },
   ASK_ANTIGRAVITY_SANDBOX: { setting: 'agy.sandbox', parse: parseOnOff },
 };

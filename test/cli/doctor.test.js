@@ -39,7 +39,7 @@ test('each fault comes with its remedy, in output that is safe to paste', async 
   assert.ok(failed.every(({ remedy }) => remedy));
 
   const { stdout } = await user.cli(['doctor'], { env: { CHATGPT_BRAIN_PORT: fakeToken } });
-  assert.match(stdout, /failed +Settings: CHATGPT_BRAIN_PORT=\[REDACTED/);
+  assert.match(stdout, /failed +Settings: The setting port cannot be .*\n.*CHATGPT_BRAIN_PORT=\[REDACTED/);
   assert.ok(!stdout.includes(user.home));
 });
 
