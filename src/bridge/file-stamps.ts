@@ -22,7 +22,8 @@ export function listEntries(root: string, folder: string): [path: string, entry:
 export function stampFiles(root: string, gitignore = readGitignore(root)): FileStamps {
   const ignored = parseIgnoreRules(`${gitignore}\n.git`);
   const stampOf = ([path, entry]: [string, Dirent]): string => {
-    if (entry.isDirectory()) return digest(listEntries(root, path).map((inner) => [inner[0], stampOf(inner)]));
+    if (entry.isDirectory())
+      return digest(listEntries(root, path).map((inner) => [inner[0], stampOf(inner)]));
     // A program can set the mtime of a file back, but not its ctime.
     const stat = lstatSync(join(root, path), { bigint: true, throwIfNoEntry: false });
     return `${stat?.size} ${stat?.ctimeNs}`;

@@ -1,4 +1,4 @@
-// Runs scenarios.js with Node's Windows build under wine, and reports each of its tests.
+// Runs native/plugin.test.js with Node's Windows build under wine, and reports each of its tests.
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -24,7 +24,7 @@ test('on Windows', { timeout: 900_000 }, async (t) => {
   // Under wine, Node cannot use a pipe that was made on the Linux side.
   const log = join(tools, 'scenarios.tap');
   const output = openSync(log, 'w');
-  const args = [join(tools, 'node/node.exe'), '--test-reporter=tap', 'scenarios.js'];
+  const args = [join(tools, 'node/node.exe'), '--test-reporter=tap', 'native/plugin.test.js'];
   const wine = spawn('wine', args, { cwd: import.meta.dirname, env, stdio: ['ignore', output, output] });
   const [code] = await once(wine, 'exit');
 

@@ -1,15 +1,15 @@
 // What must work on Windows, through the installed plugin. wine.test.js runs this file under wine. It uses nothing
-// of wine's, so on Windows itself: `npm run build`, then `node test/integration/windows/scenarios.js`.
+// of wine's, so on Windows itself: `npm run build`, then `node test/integration/windows/native/plugin.test.js`.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { closeSync, copyFileSync, existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { Antigravity } from '../../support/antigravity.js';
-import { brokenTide, fakeToken, roundingTide, tidepool } from '../../support/tidepool.js';
-import { writeFiles } from '../../support/user.js';
-import { until } from '../../support/wait.js';
-import { newWindowsUser } from './windows-user.js';
+import { Antigravity } from '../../../support/antigravity.js';
+import { brokenTide, fakeToken, roundingTide, tidepool } from '../../../support/tidepool.js';
+import { writeFiles } from '../../../support/user.js';
+import { until } from '../../../support/wait.js';
+import { newWindowsUser } from './user.js';
 
 const APPROVAL = 'It rounds correctly.\r\n[APPROVED]\r\n';
 
@@ -96,8 +96,8 @@ test('both hooks run through cmd, and the MCP server approves a tested change', 
   const { stdout: sent } = await repository.type(`dualbrain show ${jobId}`);
   // Only the edited line differs, although the commit has LF and the file CRLF.
   assert.deepEqual(sent.match(/^[\d ]+[-+] .*Math\.\w+|^[\d ]+[-+]export/gm)?.length, 2, sent);
-  const { fields, text } = await agent.call('fetch_chatgpt_response', { jobId });
-  assert.equal(fields.verdict, 'approved', text);
+  const { text } = await agent.call('fetch_chatgpt_response', { jobId });
+  assert.match(text, /^\[STATUS: DONE\]\n\[APPROVED\]/);
 });
 
 test('checks run finds the project’s checks, runs them through cmd, and tells a missing program', async () => {

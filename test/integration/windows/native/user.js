@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { projectRoot, run, writeFiles } from '../../support/user.js';
+import { projectRoot, run, writeFiles } from '../../../support/user.js';
 
 /** A Windows user with a scratch profile, whose name has a space and an accent, and the plugin installed in it. */
 export async function newWindowsUser(t) {
