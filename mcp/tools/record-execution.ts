@@ -27,7 +27,7 @@ export const recordExecution = defineTool({
     const report = { command, exitCode, output: [output, testSummary].filter(Boolean).join('\n') };
     await recordReportedRun(requireWorkspace(caller), caller.settings, report);
     return {
-      text: 'Recorded as reported, which is no proof. For an approval, run the tests yourself or through `dualbrain run`.',
+      text: 'Recorded as reported, which is no proof. For an approval, run the tests yourself in your terminal.',
     };
   },
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../core/failure.ts';
 import type { Operation } from '../core/operation.ts';
-import { guardGroup } from '../core/process-group.ts';
+import { groupOptions, guardGroup } from '../core/process-group.ts';
 import { KIB } from '../core/text.ts';
 import { keepEnds } from '../evidence/interpret/interpret-command.ts';
 import { listFilterVariables } from '../evidence/shell/variables.ts';
@@ -65,16 +65,14 @@ export async function executeCheck(
     cwd: join(root, check.folder),
     env: { ...buildEnvironment(check), ...env },
     shell: onWindows || !existsSync('/bin/bash') || '/bin/bash',
-    // This makes a process group. On Windows it would open a console instead.
-    detached: !onWindows,
+    ...groupOptions,
     stdio: ['ignore', 'pipe', 'pipe'],
-    windowsHide: true,
   });
   if (child.pid === undefined) {
     const [error] = (await once(child, 'error')) as unknown[];
     return { startedAt, exitCode: null, output: '', couldNotRun: `it could not start (${messageOf(error)})` };
   }
-  const endGroup = guardGroup(child.pid);
+  const endGroup = guardGroup(child);
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {

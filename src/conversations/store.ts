@@ -1,4 +1,5 @@
 import { listNames } from '../core/files.ts';
+import { findExecutable } from '../core/find-program.ts';
 import { defineStateFile } from '../core/state-file.ts';
 import { statePath } from '../core/state.ts';
 import { conversationShape, type Conversation, type ConversationUpdate } from './conversation.ts';
@@ -44,9 +45,11 @@ export function rememberConversation(seen: ConversationUpdate): Conversation {
 function readHeadCommits(workspacePaths: string[]): Record<string, string> {
   // This runs once a conversation. A top-level import would make every hook call load the module.
   const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const git = findExecutable('git');
+  if (!git) return {};
   return Object.fromEntries(
     workspacePaths.flatMap((cwd) => {
-      const { status, stdout } = spawnSync('git', ['rev-parse', '--verify', '--quiet', 'HEAD'], {
+      const { status, stdout } = spawnSync(git, ['rev-parse', '--verify', '--quiet', 'HEAD'], {
         cwd,
         encoding: 'utf8',
         timeout: 1_000,

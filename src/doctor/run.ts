@@ -10,7 +10,7 @@ import { hosts } from '../hosts/registry.ts';
 import { isOpenVikingOn } from '../memory/openviking/enabled.ts';
 import { checkHookFaults } from './hook-faults.ts';
 import { checkLive } from './live.ts';
-import { checkGit, checkNode } from './machine.ts';
+import { checkGit, checkNode, checkStateFolder } from './machine.ts';
 import { checkSettings } from './settings.ts';
 
 const BACKEND_MS = 90_000;
@@ -20,6 +20,7 @@ export async function runDiagnoses(live: boolean): Promise<Diagnosis[]> {
   const groups = await Promise.all([
     tryDiagnosis('Node', checkNode),
     tryDiagnosis('git', checkGit),
+    tryDiagnosis('State folder', checkStateFolder),
     ...Object.values(hosts).map(async (host) => (await host.loadSetup()).diagnose()),
     tryDiagnosis('Hook faults', checkHookFaults),
     tryDiagnosis('OpenViking', async () =>

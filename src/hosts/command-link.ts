@@ -13,7 +13,8 @@ import { installFolder } from './antigravity/install.ts';
 
 // Links need a privilege on Windows, so there a one-line script stands in.
 const onWindows = process.platform === 'win32';
-const WINDOWS_SCRIPT = '@node "%USERPROFILE%\\.gemini\\config\\plugins\\dualbrain\\lib\\cli.mjs" %*\r\n';
+const WINDOWS_PLUGIN = '%USERPROFILE%\\.gemini\\config\\plugins\\dualbrain\\';
+const WINDOWS_SCRIPT = `@"${WINDOWS_PLUGIN}bin\\dualbrain.cmd" %*\r\n`;
 
 export const linkPath = (): string =>
   join(homedir(), '.local', 'bin', onWindows ? 'dualbrain.cmd' : 'dualbrain');
@@ -24,14 +25,15 @@ function linkState(): 'absent' | 'ours' | 'foreign' {
   if (!found) return 'absent';
   const ours = found.isSymbolicLink()
     ? readlinkSync(linkPath()) === installedCommand()
-    : found.isFile() && readFileSync(linkPath(), 'utf8') === WINDOWS_SCRIPT;
+    : found.isFile() && readFileSync(linkPath(), 'utf8').includes(WINDOWS_PLUGIN);
   return ours ? 'ours' : 'foreign';
 }
 
 /** Makes the `dualbrain` command. Returns false if something else has that name, which is left alone. */
 export function linkCommand(): boolean {
   const state = linkState();
-  if (state !== 'absent') return state === 'ours';
+  // On Windows our script is written again, since an earlier release's differs.
+  if (state === 'foreign' || (state === 'ours' && !onWindows)) return state === 'ours';
   mkdirSync(dirname(linkPath()), { recursive: true });
   if (onWindows) writeFileSync(linkPath(), WINDOWS_SCRIPT);
   else symlinkSync(installedCommand(), linkPath());

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { findExecutable } from '../core/find-program.ts';
 import type { Job } from './record.ts';
 
 /** A hook cannot wake an idle conversation, so an end that no caller picks up goes to the desktop. */
@@ -7,7 +8,8 @@ export async function notifyDesktop(job: Job): Promise<void> {
   const command = desktopCommand(`The ${job.mode} is ${job.status}. Run: dualbrain fetch ${job.id}`);
   if (!command) return;
   const [program, ...args] = command;
-  await promisify(execFile)(program, args, { timeout: 10_000, windowsHide: true }).catch(() => {});
+  const path = findExecutable(program);
+  if (path) await promisify(execFile)(path, args, { timeout: 10_000, windowsHide: true }).catch(() => {});
 }
 
 /** `text` holds only our own words and a job id, so it is safe inside a script. */

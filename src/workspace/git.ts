@@ -1,6 +1,7 @@
 import { execFile, execFileSync, type ExecFileOptionsWithBufferEncoding } from 'node:child_process';
 import { promisify } from 'node:util';
 import { Failure, hasCode, messageOf } from '../core/failure.ts';
+import { requireExecutable } from '../core/find-program.ts';
 import { formatSize } from '../core/text.ts';
 import { limits } from './limits.ts';
 
@@ -32,14 +33,13 @@ function buildInvocation(cwd: string, args: string[]): [string[], ExecFileOption
     maxBuffer: limits.gitOutputBytes,
     windowsHide: true,
   };
-  // With `cwd` in place of `-C`, Windows would prefer a git.exe that lies in the repository.
   return [['-C', cwd, ...NEUTRAL, ...args], options];
 }
 
 /** Runs git so that it writes nothing, and so that the user's settings do not change its output. */
 export async function gitBytes(cwd: string, args: string[]): Promise<Buffer> {
   try {
-    return (await promisify(execFile)('git', ...buildInvocation(cwd, args))).stdout;
+    return (await promisify(execFile)(requireExecutable('git'), ...buildInvocation(cwd, args))).stdout;
   } catch (error) {
     throw toGitFailure(cwd, error);
   }
@@ -60,9 +60,10 @@ export function askGit(cwd: string, args: string[]): Promise<string | undefined>
 export function askGitSync(cwd: string, args: string[], encoding: BufferEncoding = 'utf8'): string {
   const [allArgs, options] = buildInvocation(cwd, args);
   try {
-    return execFileSync('git', allArgs, { ...options, stdio: ['ignore', 'pipe', 'ignore'] }).toString(
-      encoding,
-    );
+    return execFileSync(requireExecutable('git'), allArgs, {
+      ...options,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    }).toString(encoding);
   } catch {
     return '';
   }

@@ -39,7 +39,8 @@ export class Antigravity {
       (events) => events[event] ?? [],
     );
     assert.deepEqual(others, []);
-    const child = spawn('sh', ['-c', handler.command], {
+    const child = spawn(handler.command, {
+      shell: true,
       cwd: this.user.plugin,
       env: this.user.env,
       timeout: handler.timeout * 1000,
@@ -203,7 +204,9 @@ class Conversation {
     };
     this.record('MODEL', 'PLANNER_RESPONSE', { tool_calls: [call] });
     const started = Date.now();
-    const { code, stdout } = await run('sh', ['-c', `exec 2>&1\n${command}`], {
+    const line = process.platform === 'win32' ? `${command} 2>&1` : `exec 2>&1\n${command}`;
+    const { code, stdout } = await run(line, [], {
+      shell: true,
       cwd: this.workspacePaths[0],
       env: this.#host.user.env,
     });

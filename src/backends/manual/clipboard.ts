@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { findExecutable } from '../../core/find-program.ts';
 
 type ClipboardCommand = [program: string, ...args: string[]];
 type Clipboard = { copy: ClipboardCommand; paste: ClipboardCommand };
@@ -32,7 +33,9 @@ function listClipboards(): Clipboard[] {
 /** Says whether there was a clipboard to take the text. */
 export async function copyToClipboard(input: string): Promise<boolean> {
   for (const { copy } of listClipboards()) {
-    const [program, ...args] = copy;
+    const [name, ...args] = copy;
+    const program = findExecutable(name);
+    if (!program) continue;
     // On Linux the program leaves a child behind to serve the text, which would hold a pipe open.
     const silent = { stdout: 'ignore', stderr: 'ignore' } as const;
     const { failed } = await execa(program, args, {
@@ -49,7 +52,9 @@ export async function copyToClipboard(input: string): Promise<boolean> {
 
 export async function readClipboard(): Promise<string | undefined> {
   for (const { paste } of listClipboards()) {
-    const [program, ...args] = paste;
+    const [name, ...args] = paste;
+    const program = findExecutable(name);
+    if (!program) continue;
     const { failed, stdout } = await execa(program, args, { env, timeout: TIMEOUT_MS, reject: false });
     if (!failed) return stdout.replaceAll('\r\n', '\n');
   }

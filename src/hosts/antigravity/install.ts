@@ -1,7 +1,8 @@
-import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Failure, messageOf } from '../../core/failure.ts';
+import { renamePatiently } from '../../core/files.ts';
 import { manifest, pluginFolder } from '../../core/manifest.ts';
 import { checkPlugin } from './self-check.ts';
 
@@ -20,13 +21,13 @@ export async function installPlugin(): Promise<void> {
       cpSync(join(pluginFolder(), file), join(fresh, file), { recursive: true });
     chmodSync(join(fresh, 'bin', manifest.name), 0o755);
     await requireWorking(fresh);
-    if (existsSync(target)) renameSync(target, old);
-    renameSync(fresh, target);
+    if (existsSync(target)) renamePatiently(target, old);
+    renamePatiently(fresh, target);
     placed = true;
     await requireWorking(target);
   } catch (error) {
-    if (placed) renameSync(target, fresh);
-    if (existsSync(old)) renameSync(old, target);
+    if (placed) renamePatiently(target, fresh);
+    if (existsSync(old)) renamePatiently(old, target);
     throw new Failure(
       'install-failed',
       `The install failed, and any earlier one is untouched: ${messageOf(error)}`,
