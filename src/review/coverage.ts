@@ -23,6 +23,12 @@ export async function assessCoverage(subject: Subject, paged: boolean): Promise<
   };
 }
 
+const ASSET = /\.(png|jpe?g|gif|webp|avif|bmp|ico|icns|cur|ttf|otf|woff2?|eot|mp3|wav|ogg|mp4|webm)$/i;
+
+/** A lockfile's summary or a picture's name is all that a reviewer could use, so it can be a change by itself. */
+const isJudgedByName = ({ path, omitted }: ChangedFile): boolean =>
+  omitted?.kind === 'lockfile' || (omitted?.kind === 'binary' && ASSET.test(path));
+
 function findOmissionGaps(files: ChangedFile[]): CoverageGap[] {
   const hidden = toPaths(files.filter((file) => file.omitted && file.hiddenByChange));
   const unreadable = files.flatMap(({ path, omitted }) =>
@@ -31,7 +37,8 @@ function findOmissionGaps(files: ChangedFile[]): CoverageGap[] {
   const gaps: CoverageGap[] = [];
   if (hidden.length > 0) gaps.push({ kind: 'hidden-by-change', files: hidden });
   if (unreadable.length > 0) gaps.push({ kind: 'unreadable', files: unreadable });
-  if (files.every((file) => file.omitted)) gaps.push({ kind: 'names-only', files: toPaths(files) });
+  if (files.every((file) => file.omitted) && !files.some(isJudgedByName))
+    gaps.push({ kind: 'names-only', files: toPaths(files) });
   return gaps;
 }
 

@@ -68,6 +68,8 @@ export async function gatherReview(caller: Caller, request: ConsultRequest): Pro
   };
 }
 
+const FOLDING = 'A "folded:" line says what was left out of a file. git_diff with that file shows it all.';
+
 async function chooseContents(subject: Subject): Promise<Contents> {
   const { caller, request, workspace, change } = subject;
   const attachments = await gatherAttachments(caller, request.files);
@@ -80,7 +82,11 @@ async function chooseContents(subject: Subject): Promise<Contents> {
   return {
     sent,
     // Two requests differ if a file that is only named has changed between them.
-    diff: { ...diff, identity: [diff.text, change.files.map(({ ids }) => ids)] },
+    diff: {
+      ...diff,
+      intro: sent.files.some(({ isFolded }) => isFolded) ? `${diff.intro} ${FOLDING}` : diff.intro,
+      identity: [diff.text, change.files.map(({ ids }) => ids)],
+    },
     reuse,
     originalRequest: findOriginalRequest(subject, approvals, open),
     attached: attachments.sections,

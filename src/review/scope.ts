@@ -31,7 +31,7 @@ export async function readChangeToReview(
 ): Promise<ScopedChange> {
   const { folder } = workspace;
   const [head, branch] = await Promise.all([resolveCommit(folder, 'HEAD'), readBranch(folder)]);
-  const read = makeChangeReader(workspace, branch, request.only);
+  const read = makeChangeReader(workspace, branch, request);
   const atHead: Start = { commit: head, why: 'HEAD' };
 
   async function readRequested(): Promise<ScopedChange> {
@@ -58,9 +58,16 @@ export async function readChangeToReview(
   );
 }
 
-function makeChangeReader(workspace: Workspace, { name, fork }: Branch, only?: string[]): ChangeReader {
+function makeChangeReader(
+  workspace: Workspace,
+  { name, fork }: Branch,
+  request: ConsultRequest,
+): ChangeReader {
+  const { only } = request;
+  // The offsets of a page count the bytes of `get_git_diff_page`, which folds nothing.
+  const fold = request.diffOffset === undefined && request.diffMaxBytes === undefined;
   return async ({ commit, why }, rest = {}) => {
-    const scope = { ...rest, only, since: commit, fromEmpty: commit === undefined };
+    const scope = { ...rest, only, since: commit, fromEmpty: commit === undefined, fold };
     const [change, outside] = await Promise.all([
       readChange(workspace, scope),
       fork && commit && !rest.target ? countCommits(workspace.folder, fork.commit, commit) : 0,

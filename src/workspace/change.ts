@@ -6,7 +6,7 @@ import { findFork, type Fork } from './branch.ts';
 import { readCommittedRules } from './policy/committed-rules.ts';
 import { findFlaw, decodeText } from './content.ts';
 import { collectDiffs } from './diff/collect.ts';
-import type { ChangedFile, AddedSecret } from './diff/render.ts';
+import { foldAcrossFiles, type AddedSecret, type ChangedFile } from './diff/render.ts';
 import type { Part } from './diff/tracked.ts';
 import { resolveCommit, readEmptyTreeId, git, gitBytes } from './git.ts';
 import { isInside, printable, realPath } from './paths.ts';
@@ -39,6 +39,8 @@ export type ChangeScope = {
   only?: string[];
   /** All that differs from the base (the default), or only one side of the index. */
   part?: Part;
+  /** Leave out what carries no information, such as re-indentation, and say so in each patch. */
+  fold?: boolean;
 };
 
 const MOST_WARNINGS = 20;
@@ -60,12 +62,13 @@ export async function readChange(workspace: Workspace, scope: ChangeScope = {}):
     head: head === baseCommit ? undefined : head,
     part: scope.part ?? 'all',
     target: scope.target,
+    fold: scope.fold,
     inherited: { atBase: [], atHead: [readCommittedRules(folder, scope.target)] },
   });
   rendered.sort(({ file: a }, { file: b }) => Number(a.path > b.path) - Number(a.path < b.path));
   return {
     baseCommit,
-    files: rendered.map(({ file }) => file),
+    files: foldAcrossFiles(rendered),
     warnings: warnOfSecrets(rendered.flatMap(({ secrets }) => secrets)),
   };
 }

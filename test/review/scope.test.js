@@ -144,3 +144,21 @@ test('if the commits are over the limit, the uncommitted part is reviewed, and t
   assert.match(result.warnings[0], /only the uncommitted part/);
   assert.match(result.base, /leaving out 2 earlier commits/);
 });
+
+test('a lockfile or an icon can be approved by itself, and a program cannot', async () => {
+  const lock = (version) => `[[package]]\nname = "serde"\nversion = "${version}"\n`;
+  const { write, remove, review } = project({ files: { 'Cargo.lock': lock('1.0.1') } });
+  const binary = Buffer.from([0x89, 0, 1, 2]);
+  for (const [name, verdict] of [
+    ['icon.png', 'approved'],
+    ['tool.exe', 'inconclusive'],
+  ]) {
+    write({ [name]: binary });
+    assertReview(await review(), verdict, [name]);
+    remove(name);
+  }
+  write({ 'Cargo.lock': lock('1.0.2') });
+  const result = await review();
+  assertReview(result, 'approved', ['Cargo.lock']);
+  assert.match(result.packet, /serde: 1\.0\.1 → 1\.0\.2/);
+});

@@ -29,6 +29,7 @@ export type DiffScope = Comparison & {
   head?: string;
   /** Only these files or folders, by their absolute paths. */
   only?: string[];
+  fold?: boolean;
   /** The committed rules of the repositories around this one. */
   inherited: { atBase: CommittedRules[]; atHead: CommittedRules[] };
 };
@@ -72,7 +73,7 @@ export async function collectDiffs(scope: DiffScope): Promise<Rendered[]> {
   const opaque: FileDiff[] = [];
   const isGenerated = makeGeneratedMatcher(ownRules, folder);
   const show = (file: FileDiff): Rendered =>
-    render(renameFromWorkspace(scope, file), (path) => isGenerated(join(workspace.folder, path)));
+    render(renameFromWorkspace(scope, file), (path) => isGenerated(join(workspace.folder, path)), scope.fold);
   for (const file of files) {
     const wanted = isWanted(file.path) || isWanted(file.oldPath);
     const entered =

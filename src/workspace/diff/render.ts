@@ -3,7 +3,10 @@ import { outbound } from '../../egress/outbound.ts';
 import { findSecrets } from '../../egress/redactor.ts';
 import { decodeText } from '../content.ts';
 import { printable } from '../paths.ts';
+import { summariseDependencies } from './dependencies.ts';
 import { splitBody, extractVersion, type FileDiff } from './file-diff.ts';
+import { foldFile, type Folded } from './fold/file.ts';
+import { foldSubstitution } from './fold/substitution.ts';
 import { formatHunks, type Row } from './hunks.ts';
 import { identifyDiff, type DiffIds } from './identity.ts';
 import { decideOmission, type Omission, type Omitted, type Versions } from './omission.ts';
@@ -13,34 +16,44 @@ export type ChangedFile = {
   path: string;
   /** The name before a rename. */
   oldPath?: string;
-  /** A redacted unified diff with its headers, or the one line that stands in for it. Ends in a newline. */
+  /** A redacted unified diff with its headers, or the line or summary that stands in for it. Ends in a newline. */
   patch: string;
-  /** Set when `patch` is only a stand-in line. */
+  /** Set when `patch` only stands in for the diff. */
   omitted?: Omitted;
   /** This very change brought about what hides the file: a rule, a name or a mark. */
   hiddenByChange?: boolean;
+  /** The patch says that something was left out of it. */
+  isFolded?: boolean;
   ids: DiffIds;
 };
 
 export type AddedSecret = { path: string; line: number; label: string };
-export type Rendered = { file: ChangedFile; secrets: AddedSecret[] };
+export type Rendered = {
+  file: ChangedFile;
+  secrets: AddedSecret[];
+  /** Kept for an edited file that is being folded, since what it shares with other files is folded later. */
+  draft?: Folded & { header: Header };
+};
+
+/** The lines above a patch's notes, and those between the notes and its hunks. */
+type Header = { opening: string[]; names: string[] };
 
 const pickNames = ({ path, oldPath }: FileDiff): Pick<ChangedFile, 'path' | 'oldPath'> =>
   oldPath ? { path, oldPath } : { path };
 
-export function renderOmitted(diff: FileDiff, omission: Omission): ChangedFile {
+export function renderOmitted(diff: FileDiff, omission: Omission, summary: string[] = []): ChangedFile {
   const { kind, reason } = omission.omitted;
   const line = `[DIFF ${kind === 'withheld' ? 'FILTERED' : 'OMITTED'}: ${printable(diff.path)} (${reason})]\n`;
   return {
     ...pickNames(diff),
-    patch: outbound(line),
+    patch: outbound(line + summary.map((text) => `  ${printable(text)}\n`).join('')),
     ...omission,
     ids: identifyDiff(diff, omission.omitted),
   };
 }
 
 /** A file that may leave, as the reviewer sees it, and the secrets that the change adds to it. */
-export function render(diff: FileDiff, isGenerated: (path: string) => boolean): Rendered {
+export function render(diff: FileDiff, isGenerated: (path: string) => boolean, fold = false): Rendered {
   const lines = splitBody(diff);
   const versions = { lines, old: extractVersion('old', lines), new: extractVersion('new', lines) };
   const omission = decideOmission(diff, versions, isGenerated);
@@ -48,16 +61,45 @@ export function render(diff: FileDiff, isGenerated: (path: string) => boolean): 
 
   const { rows, masked } = redactRows(versions);
   const secrets = masked ? findAddedSecrets(diff.path, versions, rows) : [];
-  if (omission) return { file: renderOmitted(diff, omission), secrets };
-  const hunks = formatHunks(rows);
-  return {
-    file: {
-      ...pickNames(diff),
-      patch: outbound(formatFileHeader(diff, versions, hunks !== '')) + hunks,
-      ids: identifyDiff(diff),
-    },
-    secrets,
+  if (omission) {
+    const isLockfile = omission.omitted.kind === 'lockfile' && !diff.flaw;
+    const summary = isLockfile
+      ? summariseDependencies(diff.path, decodeText(versions.old), decodeText(versions.new))
+      : [];
+    return { file: renderOmitted(diff, omission, summary), secrets };
+  }
+  const draft = {
+    ...(fold ? foldFile(diff, versions, rows) : { rows, notes: [] }),
+    header: buildHeader(diff, versions),
   };
+  const file = {
+    ...pickNames(diff),
+    patch: formatPatch(draft.header, draft),
+    isFolded: draft.notes.length > 0,
+    ids: identifyDiff(diff),
+  };
+  // A notebook's rows have gaps where its outputs were, so they cannot be numbered again.
+  const isWhole = diff.status === 'changed' && !diff.path.endsWith('.ipynb');
+  return { file, secrets, draft: fold && isWhole ? draft : undefined };
+}
+
+/** The files of a change, with what they repeat of one another folded. */
+export function foldAcrossFiles(rendered: Rendered[]): ChangedFile[] {
+  const folded = foldSubstitution(rendered.map(({ draft }) => draft?.rows ?? []));
+  return rendered.map(({ file, draft }, at) => {
+    const more = folded[at];
+    if (!draft || !more) return file;
+    return {
+      ...file,
+      isFolded: true,
+      patch: formatPatch(draft.header, { rows: more.rows, notes: [...draft.notes, ...more.notes] }),
+    };
+  });
+}
+
+function formatPatch({ opening, names }: Header, { rows, notes }: Folded): string {
+  const hunks = formatHunks(rows);
+  return outbound(`${[...opening, ...notes, ...(hunks ? names : [])].join('\n')}\n`) + hunks;
 }
 
 /** Each version is redacted whole and by itself, as it is or was on disk. `masked`: an added line was altered. */
@@ -97,11 +139,7 @@ function findAddedSecrets(path: string, versions: Versions, rows: Row[]): AddedS
     .map(({ line, label }) => ({ path, line, label }));
 }
 
-function formatFileHeader(
-  { path, oldPath, status, modes }: FileDiff,
-  versions: Versions,
-  hasHunks: boolean,
-): string {
+function buildHeader({ path, oldPath, status, modes }: FileDiff, versions: Versions): Header {
   const [a, b] = [printable(`a/${oldPath ?? path}`), printable(`b/${path}`)];
   const [was, is] = [versions.old, versions.new].map((version) => (version.includes('\r\n') ? 'CRLF' : 'LF'));
   const lines = [`diff --git ${a} ${b}`, ...modes];
@@ -110,11 +148,9 @@ function formatFileHeader(
   if (status === 'changed' && was !== is) lines.push(`line endings changed from ${was} to ${is}`);
   const replaced = describeReplacedBytes(decodeText(versions.new));
   if (replaced) lines.push(replaced);
-  if (hasHunks) {
-    lines.push(
-      `--- ${status === 'added' ? '/dev/null' : a}`,
-      `+++ ${status === 'deleted' ? '/dev/null' : b}`,
-    );
-  }
-  return `${lines.join('\n')}\n`;
+  const names = [
+    `--- ${status === 'added' ? '/dev/null' : a}`,
+    `+++ ${status === 'deleted' ? '/dev/null' : b}`,
+  ];
+  return { opening: lines, names };
 }
