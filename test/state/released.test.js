@@ -68,3 +68,19 @@ for (const name of readdirSync(fixtures)) {
     assert.match(message, new RegExp(`dismissed[^]*"id":"${jobs.dismissed}"`));
   });
 }
+
+test('findings that format 1 kept for a linked worktree join the repository’s, under ids of their own', async (t) => {
+  const { user, repository } = await restore(t, readdirSync(fixtures)[0]);
+  const cwd = `${repository.path}-linked`;
+  repository.git('worktree', 'add', '-q', cwd);
+  writeFiles(cwd, { 'src/more.js': 'export const more = 1 / 0;\n' });
+  const place = { file: 'src/more.js', line: 1, quote: 'export const more = 1 / 0;', verified: true };
+  const finding = { id: 'F1', severity: 'major', ...place, problem: 'Infinite.', fix: '', branch: 'other' };
+  const stored = { format: 1, findings: [{ ...finding, status: 'open', raisedBy: 'pruned' }], issued: 1 };
+  writeFiles(user.state, { [`workspaces/${hashRoot(cwd)}/findings.json`]: JSON.stringify(stored) });
+
+  const { stdout } = await user.cli(['--review', '--dry-run'], { cwd });
+  const [, id] = /"id":"(F\d+)".*Infinite/.exec(stdout);
+  assert.match((await user.cli(['dismiss', 'F1'], { cwd })).stderr, new RegExp(`F1 is now ${id}`));
+  assert.match((await repository.cli(['dismiss', id])).stdout, /src\/more.js:1 is dismissed/);
+});
