@@ -44,7 +44,9 @@ for (const name of readdirSync(fixtures)) {
     const { shown, cli } = await restore(t, name);
     assertKeeps(await cli(['list']), shown.list.map(withoutReasons), 'list');
     assertKeeps(await cli(['evidence']), shown.evidence, 'evidence');
-    assertKeeps(await cli(['recall', 'tide', '--limit', '20']), shown.notes, 'notes');
+    // The ranking of a search may change.
+    const byId = (notes) => notes.toSorted((a, b) => a.id.localeCompare(b.id));
+    assertKeeps(byId(await cli(['recall', 'tide', '--limit', '20'])), byId(shown.notes), 'notes');
   });
 
   test(`${name}: a waiting review ends in an approval, and a held job is sent`, async (t) => {
