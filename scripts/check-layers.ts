@@ -25,7 +25,12 @@ const LAYERS = [
 ];
 
 /** The only modules outside verdict/ whose code it may run. None of them reads a file, a process or the clock. */
-const PURE_MODULES = ['src/core/text.ts', 'src/evidence/shell/stages.ts', 'src/evidence/runners/runners.ts'];
+const PURE_MODULES = [
+  'src/core/text.ts',
+  'src/checks/cover.ts',
+  'src/checks/match.ts',
+  'src/evidence/documentation.ts',
+];
 
 const IMPORT = /^(?:import|export) (type )?[^;]*?from '([^']+)'|\bimport ?\(?'([^']+)'/gm;
 

@@ -11,11 +11,9 @@ import { isReview } from '../src/review/mode.ts';
 import { runWorker } from './run-worker.ts';
 
 const handlers: Record<Job['kind'], (job: Job) => Promise<JobHandler>> = {
-  async consult({ mode, children }) {
-    const handle = children
-      ? (await import('../src/consult/join-children.ts')).handleParentConsult
-      : (await import('../src/consult/handler.ts')).handleConsult;
-    return (context) => handle(context, getMode(mode));
+  async consult({ mode }) {
+    const { runConsult } = await import('../src/consult/run.ts');
+    return (context) => runConsult(context, getMode(mode));
   },
   task: async () => (await import('../src/bridge/handler.ts')).handleTask,
 };

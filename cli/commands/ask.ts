@@ -81,6 +81,7 @@ export const ask = new Command('ask')
       base: options.base,
       session: options.new ? 'new' : options.continue ? 'reuse' : undefined,
       via: options.via,
+      isDryRun: options.dryRun,
     });
     if (options.dryRun) return printDryRun(prepared, options);
     for (const notice of prepared.notices) printNote(`warning: ${notice}`);

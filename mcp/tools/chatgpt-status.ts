@@ -1,12 +1,14 @@
-import { authorise } from '../../src/consult/caller.ts';
 import { formatFields } from '../../src/api/result-text.ts';
 import { readStatus } from '../../src/api/status.ts';
+import { authorise } from '../../src/consult/caller.ts';
 import { defineTool, READS, workspaceArgument } from '../tool.ts';
+
+const MOST_CHECKS = 40;
 
 export const chatgptStatus = defineTool({
   name: 'chatgpt_status',
   description:
-    'The authorised workspace, the enabled back ends, and this conversation’s pending and unread consults.',
+    'The authorised workspace, its checks with their state, the enabled back ends, and this conversation’s pending and unread consults.',
   annotations: READS,
   input: { workspace: workspaceArgument },
   async run({ workspace }, call) {
@@ -21,6 +23,12 @@ export const chatgptStatus = defineTool({
       ['via', status.via],
       ['openJobs', jobs.length],
       ...jobs.map((job): [string, string] => ['job', job]),
+      ...status.checks
+        .slice(0, MOST_CHECKS)
+        .map(({ command, folder, kind, state }): [string, string] => [
+          'check',
+          `${state} ${kind} \`${command}\`${folder && ` in ${folder}`}`,
+        ]),
     ]);
     return { text: lines.join('\n') };
   },

@@ -51,6 +51,7 @@ function listFields(result: JobResult, howToFetch: string): Field[] {
     ['next', result.error?.next],
     ['base', result.base],
     ['reused', result.reused && 'true'],
+    ['basis', result.basis],
     ...(result.reasons ?? []).map((reason): Field => ['reason', reason]),
     ...result.warnings.map((warning): Field => ['warning', warning]),
   ];

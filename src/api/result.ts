@@ -6,7 +6,7 @@ import { isReview } from '../review/mode.ts';
 import type { Reason } from '../verdict/reasons.ts';
 
 /** The fields that a finished review adds. */
-type ReviewResult = Pick<JudgedReview, 'verdict' | 'runs' | 'base' | 'folder' | 'findings'> & {
+type ReviewResult = Pick<JudgedReview, 'verdict' | 'basis' | 'runs' | 'base' | 'folder' | 'findings'> & {
   reasons: string[];
   /** One for each of `reasons`. */
   reasonDetails: Pick<Reason, 'code' | 'effect' | 'text'>[];

@@ -1,5 +1,6 @@
 import type { Job } from '../jobs/record.ts';
 import type { ReusedAnswer } from '../jobs/reused.ts';
+import type { JobContext } from '../jobs/run.ts';
 import type { Withheld } from '../workspace/files.ts';
 import type { Caller } from './caller.ts';
 import type { FollowUp } from './follow-up.ts';
@@ -20,6 +21,8 @@ export type ConsultRequest = {
   diffMaxBytes?: number;
   session?: 'reuse' | 'new';
   via?: string;
+  /** The messages will only be shown, so nothing may be stored. */
+  isDryRun?: boolean;
 };
 
 /** What a mode gathered for its first message, not yet laid out. */
@@ -57,6 +60,8 @@ export type Mode = {
   parseReply(text: string): { requests: Tagged[]; prose: string };
   /** Tried in order once the model has answered. The reply to the last one sent is the final reply. */
   followUps?: FollowUp[];
+  /** Work that the worker does while the model thinks. The job ends when both have. */
+  workAlongside?(context: JobContext): Promise<void>;
   /** Runs in the worker on the final reply, before the job ends. After a crash it runs again. */
   conclude(job: Job, reply: string): Promise<void>;
 };

@@ -1,20 +1,21 @@
 import { readResult } from '../api/result.ts';
+import { startChecks, waitForChecks } from '../checks/background.ts';
 import type { Conversation, Turn } from '../conversations/conversation.ts';
-import { configPath } from '../core/config-file.ts';
+import { Operation } from '../core/operation.ts';
 import { loadSettings, type Settings } from '../core/settings.ts';
 import { excerpt, formatList } from '../core/text.ts';
 import { quoteForHook } from '../egress/quote.ts';
-import { gatherEvidenceAndTree } from '../evidence/gather.ts';
+import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.ts';
 import { NOTICE_LABEL, type HookCall } from '../hosts/host.ts';
 import { getHost, readTurns } from '../hosts/registry.ts';
 import { listRunningJobs } from '../jobs/indexes.ts';
 import { listJobIds, parseCreationTime, peekJob, type Job } from '../jobs/record.ts';
 import { isCollectable } from '../jobs/requeue.ts';
 import { isReview } from '../review/mode.ts';
+import { readRunFacts } from '../review/run-facts.ts';
 import { applyRunRules } from '../verdict/decide.ts';
 import type { Reason } from '../verdict/reasons.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
-import { getWorkspaceRules } from '../workspace/rules.ts';
 import { findSendBackAllowance } from './send-backs.ts';
 import { listCodeChangedInTurn } from './turn-changes.ts';
 
@@ -23,6 +24,8 @@ export { markTurnStart } from './turn-changes.ts';
 /** After this long, a back end that was down is worth another try. */
 const DOWN_MS = 60 * 60_000;
 const MOST_DEMANDS = 5;
+/** The host waits for this hook, so the agent is told to wait for any check that takes longer. */
+const CHECKS_MS = 5_000;
 
 /** Why the agent is sent back, judged from local state alone; nothing if it may stop. */
 export async function decideSendBack(
@@ -52,25 +55,39 @@ async function explainUnmetDemands(
     const gathered = await gatherEvidenceAndTree(root, settings, conversation);
     const code = await listCodeChangedInTurn({ ...turn, conversationId: conversation.id }, root, gathered);
     if (code.length === 0) continue;
-    const facts = {
-      evidence: gathered.evidence,
-      changedFiles: code,
-      rules: getWorkspaceRules(root, settings),
-    };
-    const unmet = applyRunRules(facts).filter(({ effect }) => effect !== 'supports');
+    const unmet = await listUnmetRunRules(conversation, settings, gathered, code);
     const review = settings.gate === 'review' ? await listReviewDemands(root, turn.startedAt, unmet) : [];
     const demands = [...unmet.map(({ text }) => text), ...review].slice(0, MOST_DEMANDS);
     if (demands.length === 0) continue;
     return [
       `${NOTICE_LABEL} This turn changed ${excerpt(quoteForHook(formatList(code)), 300)}. Before you finish:`,
       ...demands.map((demand) => `- ${excerpt(quoteForHook(demand), 300)}`),
-      `If that cannot be done, say so plainly. The user can turn this check off with "gate": "off" in ${configPath()}.`,
+      `If that cannot be done, say so plainly. The user can turn this check off with \`dualbrain config set gate off\`.`,
     ].join('\n');
   }
   return undefined;
 }
 
-const isReviewOf = (root: string, job: Job): boolean => isReview(job) && job.root === root;
+/** If the user has allowed it, missing checks are started, and quick ones are waited for. */
+async function listUnmetRunRules(
+  conversation: Conversation,
+  settings: Settings,
+  gathered: EvidenceAndTree,
+  changedFiles: string[],
+): Promise<Reason[]> {
+  const listUnmet = async (current: EvidenceAndTree): Promise<Reason[]> =>
+    applyRunRules(await readRunFacts(current, settings, { changedFiles })).filter(
+      ({ effect }) => effect !== 'supports',
+    );
+  const { root } = gathered.tree;
+  const unmet = await listUnmet(gathered);
+  if (unmet.length === 0 || !startChecks(root, undefined, changedFiles)) return unmet;
+  await waitForChecks(new Operation(CHECKS_MS), root).catch(() => {});
+  return listUnmet(await gatherEvidenceAndTree(root, settings, conversation));
+}
+
+const isReviewOf = (root: string, job: Job): boolean =>
+  isReview(job) && job.root === root && job.parent === undefined;
 
 const listJobsSince = (time: number): Job[] =>
   listJobIds().flatMap((id) => (parseCreationTime(id) >= time && peekJob(id)) || []);

@@ -6,7 +6,7 @@ import type { Settings } from '../core/settings.ts';
 import { readLedger } from '../evidence/ledger/store.ts';
 import type { Run } from '../evidence/run.ts';
 import { findFailingStreaks } from '../evidence/streaks.ts';
-import { isKnownFailure } from '../verdict/runs.ts';
+import { isKnownFailure } from '../verdict/known-failures.ts';
 import { listConversationRoots } from '../workspace/roots.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
 import { failingFile, failingPath } from './stuck-notice.ts';

@@ -22,6 +22,7 @@ import { buildEarlierRequestSection, findOriginalRequest } from './earlier-reque
 import { listLiveFindings } from './findings/live.ts';
 import { readFindings, type Finding } from './findings/store.ts';
 import { foreseeObstacles } from './obstacles.ts';
+import { isRaisedByDualbrain, raiseFindings } from './raised/raise.ts';
 import { writeReview, type Review } from './record.ts';
 import {
   buildReuseSections,
@@ -96,9 +97,12 @@ async function chooseContents(subject: Subject): Promise<Contents> {
 }
 
 /** The findings that the reviewer must rule on, and the dismissed ones that it must not raise again. */
-async function gatherFindings({ workspace, paths }: Subject): Promise<Finding[]> {
+async function gatherFindings(subject: Subject): Promise<Finding[]> {
+  const { workspace, paths } = subject;
+  const raised = await raiseFindings(subject);
+  const earlier = (await listLiveFindings(workspace.root, paths)).filter((one) => !isRaisedByDualbrain(one));
   const dismissed = readFindings(workspace.root).filter(({ status }) => status === 'dismissed');
-  return [...(await listLiveFindings(workspace.root, paths)), ...dismissed];
+  return [...earlier, ...raised, ...dismissed];
 }
 
 async function buildSections(subject: Subject, contents: Contents): Promise<Section[]> {
@@ -159,6 +163,9 @@ async function buildRecord(subject: Subject, contents: Contents): Promise<Review
     tree: tree.snapshot,
     coverage: await assessCoverage(subject, contents.diff.paged),
     carried: contents.findings.filter(({ status }) => status === 'open').map(({ id }) => id),
+    raised: contents.findings
+      .filter((one) => one.status === 'open' && isRaisedByDualbrain(one))
+      .map(({ id }) => id),
     parts: approval ? [] : [{ files }],
   };
 }

@@ -7,12 +7,14 @@ import type { Job } from '../jobs/record.ts';
 import { decide, type Judgement } from '../verdict/decide.ts';
 import type { RunRuleFacts } from '../verdict/facts.ts';
 import { requireUsableRules } from '../workspace/rule-problems.ts';
-import { getWorkspaceRules } from '../workspace/rules.ts';
+import type { Finding } from './findings/file.ts';
 import { listLiveFindings, toPublicFinding, type PublicFinding } from './findings/live.ts';
 import { readFindings } from './findings/store.ts';
 import { toOpinion, weighOpinions } from './opinions.ts';
+import { isRaisedByDualbrain } from './raised/raise.ts';
 import { readPartReplies, readReview, type Review } from './record.ts';
-import { combineReplies, readAnswer } from './reply/answer.ts';
+import { combineReplies, readAnswer, type ReviewerAnswer } from './reply/answer.ts';
+import { readRunFacts } from './run-facts.ts';
 import { compareVersions, type VersionFacts } from './versions.ts';
 
 export type { PublicFinding } from './findings/live.ts';
@@ -47,7 +49,7 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
   const judgement = decide({
     ...(opinionFacts ?? { opinions: (answers ?? [combineReplies([job.text])]).map(toOpinion) }),
     only: review?.change.only,
-    openFindings: findings,
+    openFindings: findings.map((finding) => ({ ...finding, awaitsRuling: awaitsRuling(finding, answers) })),
     gaps: review?.coverage.gaps ?? [],
     namedOnly: review?.coverage.namedOnly ?? [],
     ...(treeFacts ?? NO_TREE_FACTS),
@@ -62,6 +64,8 @@ type TreeFacts = RunRuleFacts & VersionFacts;
 const NO_TREE_FACTS: TreeFacts = {
   evidence: [],
   rules: defaultWorkspaceRules(),
+  project: { checks: [], removed: [], packages: [] },
+  ownAttempts: [],
   changedFiles: [],
   changedSinceReview: [],
 };
@@ -72,22 +76,35 @@ async function readTreeFacts(job: Job, review: Review, cache: EvidenceCache): Pr
   const conversation = job.conversationId === undefined ? undefined : findConversation(job.conversationId);
   const gathering = cache.get(root) ?? gatherEvidenceAndTree(root, settings, conversation);
   cache.set(root, gathering);
-  const { evidence, tree, outputs } = await gathering;
-
-  return {
-    evidence,
-    rules: getWorkspaceRules(root, settings),
-    changedFiles: review.change.files,
-    ...(await compareVersions(review, tree, outputs)),
-  };
+  const gathered = await gathering;
+  const { files: changedFiles, baseCommit } = review.change;
+  const [versionFacts, runFacts] = await Promise.all([
+    compareVersions(review, gathered.tree, gathered.outputs),
+    readRunFacts(gathered, settings, { changedFiles, baseCommit }),
+  ]);
+  return { ...runFacts, ...versionFacts };
 }
+
+const awaitsRuling = (finding: PublicFinding, answers: ReviewerAnswer[] = []): boolean =>
+  isRaisedByDualbrain(finding) &&
+  !answers.some(({ findings }) =>
+    findings.rulings.some(({ id, status }) => id === finding.id && status === 'open'),
+  );
 
 /** The live findings, and those that this very review left open, whatever has become of their code since. */
-async function listOpenFindings(reviewId: string, { workspace, change }: Review): Promise<PublicFinding[]> {
+async function listOpenFindings(
+  reviewId: string,
+  { workspace, change, raised = [] }: Review,
+): Promise<PublicFinding[]> {
   const live = new Map((await listLiveFindings(workspace.root, change.files)).map((one) => [one.id, one]));
   return readFindings(workspace.root)
-    .flatMap(
-      (one) => live.get(one.id) ?? (one.status === 'open' && one.reviews.includes(reviewId) ? one : []),
-    )
+    .flatMap((one) => {
+      // dualbrain raises its findings afresh for each review, and a later review closes them without any ruling.
+      if (isRaisedByDualbrain(one)) return raised.includes(one.id) && isUnsettled(one, reviewId) ? one : [];
+      return live.get(one.id) ?? (one.status === 'open' && one.reviews.includes(reviewId) ? one : []);
+    })
     .map(toPublicFinding);
 }
+
+const isUnsettled = ({ status, reviews }: Finding, reviewId: string): boolean =>
+  status === 'open' || (status === 'fixed' && reviews.includes(reviewId));

@@ -20,6 +20,7 @@ export const reviewMode: Mode = {
         (await import('./reply/clarify.ts')).composeClarification(job, replies),
     },
   ],
+  workAlongside: async (context) => (await import('./checks-alongside.ts')).runChecksAlongside(context),
   conclude: async (job, reply) => (await import('./conclude.ts')).concludeReview(job, reply),
 };
 

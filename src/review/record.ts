@@ -51,6 +51,8 @@ const reviewShape = v.object({
   coverage: v.object({ gaps: v.array(gapShape), namedOnly: stringList }),
   /** The ids of the open findings that the reviewer was asked to rule on. */
   carried: stringList,
+  /** Those of `carried` that dualbrain raised itself. */
+  raised: v.optional(stringList),
   /** A part with no `jobId` is the job that has the review's id. A reused approval has no parts. */
   parts: v.array(v.object({ jobId: optionalString, files: stringList })),
   /** It was started under state format 1, when each worktree numbered its own findings. */

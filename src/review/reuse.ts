@@ -1,9 +1,9 @@
 // Decides how much of a change has to go to the reviewer, given what is already approved.
 import type { Section } from '../consult/packet/pack.ts';
 import { digest } from '../core/digest.ts';
+import { isDocumentation } from '../evidence/documentation.ts';
 import { peekJob } from '../jobs/record.ts';
 import type { ReusedAnswer } from '../jobs/reused.ts';
-import { isDocumentation } from '../verdict/documentation.ts';
 import type { ChangedFile } from '../workspace/change.ts';
 import { isAtOrBelow, printable, toRelativeName } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/roots.ts';

@@ -1,10 +1,12 @@
 import type { Facts, RunRuleFacts } from './facts.ts';
-import type { Effect, Reason } from './reasons.ts';
+import { bases, type Basis, type Effect, type Reason } from './reasons.ts';
 import { requireAvailableFacts } from './rules/available-facts.ts';
+import { requireChecksPass } from './rules/checks-pass.ts';
 import { requireFindingsClosed } from './rules/findings-closed.ts';
 import { reportFlakyRuns } from './rules/flaky-runs.ts';
 import { requireNoFailedRun } from './rules/no-failed-run.ts';
-import { requireRequiredCommands } from './rules/required-commands.ts';
+import { reportRemovedChecks } from './rules/removed-checks.ts';
+import { requireRequiredChecks } from './rules/required-checks.ts';
 import {
   reportLimitedScope,
   requireCheckedContent,
@@ -12,7 +14,6 @@ import {
   requireStandingApprovals,
 } from './rules/review-scope.ts';
 import { requireReviewerApproval } from './rules/reviewer-approval.ts';
-import { requireTestPass } from './rules/test-pass.ts';
 import { requireUnchangedTree } from './rules/unchanged-tree.ts';
 import { requireWholeChangeShown } from './rules/whole-change-shown.ts';
 
@@ -22,6 +23,8 @@ export type Judgement = {
   verdict: Verdict;
   /** For an approval, what supports it. Otherwise what blocks, and then what is in doubt. */
   reasons: Reason[];
+  /** Only for an approval. */
+  basis?: Basis;
   /** The ids of the runs that the verdict rests on. */
   runs: string[];
   warnings: string[];
@@ -39,9 +42,22 @@ const reviewRules = [
   reportLimitedScope,
   requireAvailableFacts,
 ];
-const runRules = [requireNoFailedRun, requireTestPass, requireRequiredCommands, reportFlakyRuns];
+const runRules = [
+  requireNoFailedRun,
+  requireChecksPass,
+  requireRequiredChecks,
+  reportFlakyRuns,
+  reportRemovedChecks,
+];
 
-export const applyRunRules = (facts: RunRuleFacts): Reason[] => runRules.flatMap((rule) => rule(facts));
+export function applyRunRules(facts: RunRuleFacts): Reason[] {
+  const reasons = runRules.flatMap((rule) => rule(facts));
+  // One check can serve several packages and be required too. It is explained once, and not at all once it has failed.
+  return reasons.filter((reason, at) => {
+    const rival = reasons.find(({ subject }) => subject !== undefined && subject === reason.subject);
+    return rival === undefined || reasons.indexOf(rival) === at;
+  });
+}
 
 /** Applies every rule. Any reason that blocks wins, and any doubt prevents an approval. */
 export function decide(facts: Facts): Judgement {
@@ -52,6 +68,10 @@ export function decide(facts: Facts): Judgement {
   return {
     verdict,
     reasons: verdict === 'approved' ? supports : [...blocks, ...doubts],
+    basis:
+      verdict === 'approved'
+        ? bases.find((basis) => supports.some((reason) => reason.basis === basis))
+        : undefined,
     runs: failedRuns.length > 0 ? failedRuns : listRunIds(supports),
     warnings: all.filter(({ isWarning }) => isWarning).map(({ text }) => text),
   };

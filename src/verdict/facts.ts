@@ -1,4 +1,6 @@
 // All that a verdict depends on. Paths are relative to the workspace's root, unless a comment says otherwise.
+import type { Check, ProjectChecks } from '../checks/check.ts';
+import type { CheckResult } from '../checks/match.ts';
 import type { WorkspaceRules } from '../core/settings-schema.ts';
 import type { Evidence } from '../evidence/run.ts';
 import type { ScopeFacts } from './rules/review-scope.ts';
@@ -21,6 +23,8 @@ export type OpenFinding = {
   verified: boolean;
   file: string;
   line: number | null;
+  /** dualbrain raised it, and the reviewer has not said whether it stands. */
+  awaitsRuling?: boolean;
 };
 
 /** Something in the change that the reviewer was not shown. */
@@ -37,6 +41,9 @@ export type RunRuleFacts = {
   /** The ledger, oldest run first. */
   evidence: Evidence[];
   rules: WorkspaceRules;
+  project: Pick<ProjectChecks, 'checks' | 'removed' | 'packages'>;
+  /** The checks that dualbrain is running now, and those that it could not start. The ledger has neither. */
+  ownAttempts: (Pick<CheckResult, 'state' | 'why'> & { check: Check })[];
   changedFiles: string[];
 };
 

@@ -5,7 +5,7 @@ export type Effect = 'blocks' | 'doubts' | 'supports';
 export const reasonCodes = {
   'reviewer-objected': ['blocks', 'The reviewer requested changes.'],
   'finding-open': ['blocks', 'A verified critical or major finding is open.'],
-  'run-failed': ['blocks', 'A run failed on this tree.'],
+  'run-failed': ['blocks', 'A test, a build or a required lint failed on this tree.'],
 
   'no-verdict': ['doubts', 'The reviewer’s reply has no verdict.'],
   'both-verdicts': ['doubts', 'The reviewer’s reply has both verdicts.'],
@@ -21,15 +21,20 @@ export const reasonCodes = {
     'The work tree, where checks run, differs from the reviewed index or commit.',
   ],
   'facts-unavailable': ['doubts', 'The tree, the settings or a state file could not be read.'],
-  'required-command-missing': ['doubts', 'A command in `requiredCommands` has no current pass.'],
-  'no-test-run': ['doubts', 'No test run has been witnessed.'],
-  'run-reported': ['doubts', 'The latest test run was only reported by the agent.'],
-  'run-outside': ['doubts', 'The latest test run was outside the workspace.'],
-  'run-narrowed': ['doubts', 'The latest test run was filtered.'],
-  'run-elsewhere': ['doubts', 'The latest test run does not cover the changed code.'],
-  'run-unfinished': ['doubts', 'The latest test run is still going.'],
-  'run-stale': ['doubts', 'The tree changed after the latest test run.'],
-  'run-unclear': ['doubts', 'The latest test run neither passed nor failed.'],
+  'finding-unruled': ['doubts', 'The reviewer gave no ruling on a finding that dualbrain raised.'],
+  'no-check': ['doubts', 'A package with changed code has no test or build check.'],
+  'check-missing': ['doubts', 'A check that the change needs has not been run.'],
+  'check-could-not-run': ['doubts', 'A check could not start, as for a missing toolchain.'],
+  'run-reported': ['doubts', 'The latest run of a check was only reported by the agent.'],
+  'run-outside': ['doubts', 'The latest run of a check was outside the workspace.'],
+  'run-narrowed': [
+    'doubts',
+    'The latest run was not the whole check: it had a filter, a chosen file or a variable.',
+  ],
+  'run-unfinished': ['doubts', 'A check is still running.'],
+  'run-stale': ['doubts', 'The code changed after the latest run of a check.'],
+  'run-cached': ['doubts', 'The latest run of a check replayed a cached result.'],
+  'run-unclear': ['doubts', 'The latest run of a check neither passed nor failed.'],
 
   'reviewer-approved': ['supports', 'The reviewer approved.'],
   'objection-dismissed': ['supports', 'The reviewer objected, and the user dismissed all of its findings.'],
@@ -42,8 +47,17 @@ export const reasonCodes = {
     'supports',
     'Some files, such as lockfiles, were named to the reviewer and not shown.',
   ],
+  'no-test-ran': ['supports', 'A package has a build and no tests, so the approval rests on its build.'],
+  'files-unchecked': ['supports', 'Some changed files belong to no package that has a check.'],
+  'known-failures': ['supports', 'A run failed only in tests that `knownFailures` lists.'],
+  'lint-failed': ['supports', 'A lint that is not required failed. This is also a warning.'],
+  'check-removed': ['supports', 'The settings remove a check that was found. This is also a warning.'],
   'run-flaky': ['supports', 'A command failed and then passed on the same tree. This is also a warning.'],
 } as const satisfies Record<string, [Effect, string]>;
+
+/** What an approval can rest on. It is named for the first of these that any part of the change rests on. */
+export const bases = ['settings', 'build', 'proof', 'tests', 'documentation'] as const;
+export type Basis = (typeof bases)[number];
 
 export type ReasonCode = keyof typeof reasonCodes;
 
@@ -54,6 +68,10 @@ export type Reason = {
   text: string;
   /** The id of the run that it rests on. */
   runId?: string;
+  /** The run or check that it is about. Of several reasons about one, only the first is kept. */
+  subject?: string;
+  /** What an approval would rest on because of it. */
+  basis?: Basis;
   /** The user should hear of it whatever the verdict. */
   isWarning?: true;
 };
@@ -61,7 +79,7 @@ export type Reason = {
 export function makeReason(
   code: ReasonCode,
   text: string,
-  details?: Pick<Reason, 'runId' | 'isWarning'>,
+  details?: Pick<Reason, 'runId' | 'subject' | 'basis' | 'isWarning'>,
 ): Reason {
   return { code, effect: reasonCodes[code][0], text, ...details };
 }

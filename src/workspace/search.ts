@@ -30,7 +30,7 @@ export async function searchWorkspace(
     if (refusal) continue;
     const { bytes, flaw } = readContent(real);
     // Only a file that could match is worth redacting.
-    if (flaw || !bytes.includes(query)) continue;
+    if (flaw || !decodeText(bytes).includes(query)) continue;
     const fileLines = outbound(decodeText(bytes)).replace(/\n$/, '').split('\n');
     for (const [index, line] of fileLines.entries()) {
       if (!line.includes(query)) continue;

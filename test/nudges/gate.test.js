@@ -23,13 +23,13 @@ test('the tests gate wants a current passing run, and names its off switch', asy
   const { agent } = await afterAnEdit({ gate: 'tests' });
   const { decision, reason } = await agent.stop();
   assert.equal(decision, 'continue');
-  assert.match(reason, /changed src\/tide\.js[^]*run the tests[^]*"gate": "off" in .*config\.json/);
+  assert.match(reason, /changed src\/tide\.js[^]*run `npm test`[^]*config set gate off/);
   await agent.runCommand('node --test');
   assert.deepEqual(await agent.stop(), {});
 
   await agent.userSays('Simplify it.');
   agent.writeFile('src/tide.js', brokenTide);
-  assert.match((await agent.stop()).reason, /run the tests again/);
+  assert.match((await agent.stop()).reason, /run `npm test` again/);
   await agent.runCommand('node --test');
   assert.match((await agent.stop()).reason, /make `node --test` pass.*converts whole minutes/);
 });

@@ -27,13 +27,13 @@ test('only a witnessed run approves; a commit keeps the approval, and an edit en
   const { agent, repository, review, sent } = await start();
   const fetch = () => agent.call('fetch_chatgpt_response');
   agent.writeFile('src/tide.js', roundingTide);
-  assertVerdict(await review(), 'INCONCLUSIVE', /^reason: run the tests: no test run/m);
+  assertVerdict(await review(), 'INCONCLUSIVE', /^reason: run `npm test`: no run of this test check/m);
 
   await agent.call('record_execution', { command: 'npm test', exitCode: 0, output: '# pass 2\n# fail 0' });
   assertVerdict(await fetch(), 'INCONCLUSIVE', /only reported/);
 
   await agent.runCommand('npm test -- --test-name-pattern=whole');
-  assertVerdict(await fetch(), 'INCONCLUSIVE', /narrowed/);
+  assertVerdict(await fetch(), 'INCONCLUSIVE', /only a part of the check/);
 
   await agent.runCommand('npm test');
   const approved = await fetch();
@@ -68,7 +68,7 @@ test('a stale run is inconclusive until the tests run again', async () => {
   assertVerdict(
     await review(),
     'INCONCLUSIVE',
-    /^reason: run the tests again: src\/tide.js .* after `npm test`$/m,
+    /^reason: run `npm test` again: src\/tide.js changed after its last run$/m,
   );
   await agent.runCommand('npm test');
   assertVerdict(await agent.call('fetch_chatgpt_response'), 'APPROVED', /passed/);

@@ -44,9 +44,14 @@ for (const name of readdirSync(fixtures)) {
     const { shown, cli } = await restore(t, name);
     assertKeeps(await cli(['list']), shown.list.map(withoutReasons), 'list');
     assertKeeps(await cli(['evidence']), shown.evidence, 'evidence');
-    // The ranking of a search may change.
-    const byId = (notes) => notes.toSorted((a, b) => a.id.localeCompare(b.id));
-    assertKeeps(byId(await cli(['recall', 'tide', '--limit', '20'])), byId(shown.notes), 'notes');
+    // The recorded conversation has been idle since, so its turn may now be part of a digest.
+    const notes = await cli(['recall', 'tide', '--limit', '20']);
+    assert.equal(notes.length, shown.notes.length);
+    for (const { text } of shown.notes)
+      assert.ok(
+        notes.some((note) => note.text.includes(text)),
+        text,
+      );
   });
 
   test(`${name}: a waiting review ends in an approval, and a held job is sent`, async (t) => {

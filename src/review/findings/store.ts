@@ -21,15 +21,29 @@ export const locateFinding = ({ folder = '', file }: Pick<Finding, 'folder' | 'f
 export const mayBeOpen = ({ status, isFixedByRemoval }: Finding): boolean =>
   status === 'open' || (status === 'fixed' && isFixedByRemoval === true);
 
-/** Stores findings that no reviewer raised. One that is known is returned as it stands, even if it was withdrawn. */
-export function addFindings(
+/**
+ * Stores the findings that `raiser` has now, and closes its earlier ones. One that is known is returned as it
+ * stands, even if it was withdrawn. A dry run returns the same, and stores nothing.
+ */
+export async function replaceRaisedFindings(
   root: string,
   context: FindingContext,
   findings: NewFinding[],
+  { raiser, isDryRun }: { raiser: string; isDryRun?: boolean },
 ): Promise<Finding[]> {
-  return updateStore(root, (store) =>
-    findings.map((finding) => findOrAdd(store, finding, context, ['open', 'dismissed', 'withdrawn'])),
-  );
+  const isEarlier = ({ raisedBy, status }: Finding): boolean =>
+    status === 'open' && raisedBy.join() === raiser;
+  const replace = (store: FindingStore): Finding[] => {
+    const current = findings.map((finding) =>
+      findOrAdd(store, finding, context, ['open', 'dismissed', 'withdrawn']),
+    );
+    for (const finding of store.findings)
+      if (isEarlier(finding) && !current.includes(finding)) finding.status = 'fixed';
+    return current;
+  };
+  const store = readStore(root);
+  const changesNothing = findings.length === 0 && !store.findings.some(isEarlier);
+  return isDryRun || changesNothing ? replace(store) : updateStore(root, replace);
 }
 
 type ReviewOutcome = FindingContext & {

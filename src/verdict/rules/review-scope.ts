@@ -1,5 +1,6 @@
 import { formatList, plural } from '../../core/text.ts';
-import { isDocumentation, listChangedCode } from '../documentation.ts';
+import { isDocumentation } from '../../evidence/documentation.ts';
+import { listChangedCode } from '../demands.ts';
 import type { Facts } from '../facts.ts';
 import { makeReason, type Reason } from '../reasons.ts';
 

@@ -1,0 +1,21 @@
+import type { WorkspaceRules } from '../core/settings-schema.ts';
+import type { Evidence } from '../evidence/run.ts';
+import type { RunRuleFacts } from './facts.ts';
+
+/** Runners put the file or suite before a test's name, and users leave it off, so the end of a name is enough. */
+export function isKnownFailure(test: string, { knownFailures }: WorkspaceRules): boolean {
+  return knownFailures.some(
+    (known) => test === known || ['> ', '› ', '::'].some((separator) => test.endsWith(separator + known)),
+  );
+}
+
+/** Whether every failure of a run has a name, and the user has listed each in `knownFailures`. */
+export function isExcused({ failingTests, allFailuresNamed }: Evidence, { rules }: RunRuleFacts): boolean {
+  return (
+    allFailuresNamed && failingTests.length > 0 && failingTests.every((test) => isKnownFailure(test, rules))
+  );
+}
+
+/** A run whose only failures are excused stands for a pass, provided that some test did pass. */
+export const passesApartFromExcused = (run: Evidence, facts: RunRuleFacts): boolean =>
+  isExcused(run, facts) && run.tests?.passed !== 0;

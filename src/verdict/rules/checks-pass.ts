@@ -1,0 +1,102 @@
+import type { Check } from '../../checks/check.ts';
+import { classifyRun, describesCode, isWholeTestRun, matchesCheck } from '../../checks/match.ts';
+import { formatList } from '../../core/text.ts';
+import type { Evidence } from '../../evidence/run.ts';
+import { describePass, explainMissing, findPass, nameCheck, quoteCommand } from '../check-results.ts';
+import { listDemands, type Demand } from '../demands.ts';
+import type { RunRuleFacts } from '../facts.ts';
+import { passesApartFromExcused } from '../known-failures.ts';
+import { makeReason, type Reason } from '../reasons.ts';
+
+/** Each package with changed code needs a current pass of its test check or, having none, of its build check. */
+export function requireChecksPass(facts: RunRuleFacts): Reason[] {
+  const demands = listDemands(facts);
+  if (demands.length === 0) {
+    return [
+      makeReason('documentation-only', 'a change to documentation alone needs no test run', {
+        basis: 'documentation',
+      }),
+    ];
+  }
+  const reasons = demands.flatMap((demand) => judgeDemand(demand, facts));
+  if (facts.rules.requireTests || reasons.every(({ effect }) => effect === 'supports')) return reasons;
+  return [
+    makeReason('tests-not-required', 'the settings ask for no tests in this workspace', {
+      basis: 'settings',
+    }),
+  ];
+}
+
+function judgeDemand(demand: Demand, facts: RunRuleFacts): Reason[] {
+  if (demand.checks.length > 0) return judgeAlternatives(demand.checks, facts, !demand.hasTests);
+  const run = facts.evidence.findLast((candidate) => isWholePass(candidate, demand.folder, facts));
+  if (run) return [describePass(quoteCommand(run), run, 'tests')];
+
+  // A file such as `docker-compose.yml` beside `frontend/` and `backend/` has no check of its own, and never will.
+  const inner = facts.project.checks.filter(
+    ({ folder, kind }) => kind !== 'lint' && isBelow(folder, demand.folder),
+  );
+  if (inner.length === 0) return [explainNoCheck(demand, facts)];
+  const tests = inner.filter(({ kind }) => kind === 'test');
+  return [
+    ...judgeAlternatives([...tests, ...inner.filter(({ kind }) => kind === 'build')], facts),
+    makeReason(
+      'files-unchecked',
+      `no check covers ${formatList(demand.files)}, so only the reviewer has examined that`,
+    ),
+  ];
+}
+
+function judgeAlternatives(checks: Check[], facts: RunRuleFacts, isSoleEvidence = true): Reason[] {
+  for (const check of checks) {
+    const run = findPass(check, facts);
+    if (!run) continue;
+    if (check.kind === 'test') return [describePass(nameCheck(check), run, 'tests')];
+    if (!isSoleEvidence) return [describePass(nameCheck(check), run)];
+    const place = check.folder === '' ? 'this project' : check.folder;
+    return [
+      describePass(nameCheck(check), run, 'build'),
+      makeReason('no-test-ran', `no test ran: ${place} has a build, and no test check`),
+    ];
+  }
+  return checks.slice(0, 1).map((check) => explainMissing(check, facts));
+}
+
+const isBelow = (inner: string, outer: string): boolean =>
+  inner !== outer && inner.startsWith(outer && `${outer}/`);
+
+/** Where no check was found, an unfiltered pass of a known runner serves, if it ran in or above the package. */
+function isWholePass(run: Evidence, folder: string, facts: RunRuleFacts): boolean {
+  const hasPassed =
+    run.outcome === 'passed' ? classifyRun(run)?.result === 'passed' : passesApartFromExcused(run, facts);
+  return (
+    hasPassed &&
+    describesCode(run) &&
+    isWholeTestRun(run) &&
+    run.folders.some((tested) => tested === folder || isBelow(folder, tested)) &&
+    // A run that is another package's check tests that package, even if it starts above this one.
+    !facts.project.checks.some((check) => check.folder !== folder && matchesCheck(run, check))
+  );
+}
+
+function explainNoCheck({ folder }: Demand, { evidence }: RunRuleFacts): Reason {
+  const place = folder === '' ? 'this project' : folder;
+  const stale = evidence.findLast(
+    (run) =>
+      run.source !== 'reported' &&
+      !run.outside &&
+      !describesCode(run) &&
+      isWholeTestRun(run) &&
+      run.folder === folder,
+  );
+  if (stale) {
+    return makeReason(
+      'run-stale',
+      `run ${quoteCommand(stale)} again: ${stale.staleBecause} after its last run`,
+    );
+  }
+  return makeReason(
+    'no-check',
+    `run \`dualbrain checks add COMMAND\`${folder && ` in ${folder}`} with the command that tests or builds it, then run that: ${place} has no check (with nothing to run, the user can say \`dualbrain config set --here requireTests false\`)`,
+  );
+}
