@@ -48,7 +48,7 @@ export function findFailingStreaks<R extends Run>(root: string, ledger: R[]): St
     .sort((a, b) => b.attempts.length - a.attempts.length);
 }
 
-/** Runners seldom name the tests that pass, so a run speaks for a test if it was the same command, or no smaller. */
+/** Runners seldom name the tests that pass. A test is taken to have passed if the same command, or one with as many tests, no longer names it as failing. */
 function endsStreak(run: Run, test: string, failures: Run[]): boolean {
   const accounted = run.outcome === 'passed' || (run.outcome === 'failed' && run.allFailuresNamed);
   if (!accounted || run.failingTests.includes(test)) return false;

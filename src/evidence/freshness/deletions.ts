@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { changedAt, statIfPresent } from '../../workspace/tree/fingerprint.ts';
 import type { FileAction, PendingRun } from './pending-run.ts';
-import { exists, parentOf, type FileChanges } from './file-changes.ts';
+import { exists, getParent, type FileChanges } from './file-changes.ts';
 
 const BULK_DELETE = /\b(clean|stash|checkout|switch|reset|delete|rm|del|Remove-Item)\b/i;
 
@@ -57,7 +57,7 @@ export function findDeletionAfter(
     ({ path, at }) =>
       at >= run.startedAt &&
       ((at > endedBy && !isDuringTests(at)) || duringBulkDelete(at)) &&
-      !irrelevant.some((lost) => parentOf(lost) === path),
+      !irrelevant.some((lost) => getParent(lost) === path),
   );
   return emptied && `a file was removed from ${emptied.path === '.' ? 'the top folder' : `${emptied.path}/`}`;
 }
@@ -66,7 +66,7 @@ const removes = (action: FileAction | undefined, path: string): boolean =>
   action?.removed.some((removed) => path === removed || path.startsWith(`${removed}/`)) ?? false;
 
 function readFolderTime(root: string, path: string): number {
-  const stats = statIfPresent(join(root, parentOf(path)));
+  const stats = statIfPresent(join(root, getParent(path)));
   if (stats) return changedAt(stats);
-  return path === '.' ? Infinity : readFolderTime(root, parentOf(path));
+  return path === '.' ? Infinity : readFolderTime(root, getParent(path));
 }

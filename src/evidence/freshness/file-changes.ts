@@ -25,7 +25,7 @@ export type FileChanges = {
 const TICK_MS = 10;
 const MOST_ASKED = 100;
 
-export const parentOf = (path: string): string => posix.dirname(path);
+export const getParent = (path: string): string => posix.dirname(path);
 export const exists = (root: string, path: string): boolean => statIfPresent(join(root, path)) !== undefined;
 
 /** `git status` cannot serve: it is clean after a revert, a checkout or a stash. So the time of every file is read. */
@@ -52,7 +52,7 @@ export async function readFileChanges(
     ...ignored,
   ]);
   const isIgnored = (path: string): boolean =>
-    path !== '.' && (ignoredRoots.has(path) || isIgnored(parentOf(path)));
+    path !== '.' && (ignoredRoots.has(path) || isIgnored(getParent(path)));
   return {
     root,
     files: findChangedSince(root, paths, since, false),
@@ -85,7 +85,7 @@ function findChangedSince(
 function listFolders(paths: string[]): Set<string> {
   const folders = new Set(['.']);
   for (const path of paths) {
-    for (let folder = parentOf(path); !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
+    for (let folder = getParent(path); !folders.has(folder); folder = getParent(folder)) folders.add(folder);
   }
   return folders;
 }

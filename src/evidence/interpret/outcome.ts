@@ -45,7 +45,7 @@ const NO_TEST: TestResult = {
 
 export function decideOutcome(command: CommandResult, testCommands: string[]): TestResult {
   const facts = command.status === 'denied' ? undefined : collectFacts(command, testCommands);
-  if (!facts || wasMistyped(facts)) return NO_TEST;
+  if (!facts || neverStarted(facts)) return NO_TEST;
   const { tested, total, failures, inParts, hidden, silent, byExitAlone, exitCode } = facts;
   const decision = decide(facts);
   // What a filter left of several summaries is no total.
@@ -79,7 +79,7 @@ function collectFacts(command: CommandResult, testCommands: string[]): RunFacts 
   return { ...command, ...reading, output, tested, scripts, byExitAlone, hidden, silent };
 }
 
-function wasMistyped({ silent, exitCode, hidden, byExitAlone, output, total, tested }: RunFacts): boolean {
+function neverStarted({ silent, exitCode, hidden, byExitAlone, output, total, tested }: RunFacts): boolean {
   if (silent && couldNotStart(exitCode, '')) return true;
   if (byExitAlone || (exitCode === 0 && !hidden)) return false;
   if (silent && couldNotStart(exitCode, output)) return true;
@@ -106,9 +106,9 @@ function decide(facts: RunFacts): Decision {
   if (foundNoTest(facts)) return unknown('no test was found');
   if (hidden) return unknown('a pipe, `;` or `||` hides its exit code');
   if (exitCode !== 0) {
-    const innocent =
+    const mayBeAnother =
       facts.failures.length === 0 && mayAnotherHaveFailed(facts.stages, facts.tested, facts.silent);
-    return innocent ? unknown('another part of the command may be what failed') : { outcome: 'failed' };
+    return mayBeAnother ? unknown('another part of the command may be what failed') : { outcome: 'failed' };
   }
   if (!total) return unknown(explainSilence(facts));
   if (total.passed === 0) return unknown('every test was skipped');

@@ -1,4 +1,4 @@
-import { counted, each, labelled, linesLike, outOf, type Runner } from './runner.ts';
+import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner } from './runner.ts';
 
 const go: Runner = {
   command: /^go( -C \S+)? test\b(?!.* -c( |$))/,
@@ -8,7 +8,7 @@ const go: Runner = {
   tallies(output) {
     const packages = output.match(/^(?:ok {2}|FAIL|\? {3})\t\S+.*/gm);
     if (!packages) return [];
-    const tests = (verdict: string): number => linesLike(output, new RegExp(`^--- ${verdict}: `, 'gm'));
+    const tests = (verdict: string): number => countLines(output, new RegExp(`^--- ${verdict}: `, 'gm'));
     const failed = Math.max(tests('FAIL'), packages.filter((line) => line.startsWith('FAIL')).length);
     const ran = packages.some((line) => !/^\?|\[no tests to run\]/.test(line));
     const counts = !ran || /^(=== RUN|--- (PASS|SKIP))/m.test(output);
@@ -23,10 +23,10 @@ const cargo: Runner = {
   byName:
     /(?<! (?:-p|--package|--exclude|--features|-F|--manifest-path|--target|--target-dir|--profile|-j|--jobs|--color|--test|--bin|--test-threads|--format)|^cargo(?: [+-]\S+)*(?: nextest)?) [^-+\s]| --ignored/,
   inParts: true,
-  tallies: each(/^test result: (?:ok|FAILED)\. .*|^ *Summary \[.*\] \d+ tests? run: .*/gm, (summary) => ({
-    passed: counted(summary, 'passed'),
-    failed: counted(summary, 'failed|timed out'),
-    skipped: counted(summary, 'ignored|skipped'),
+  tallies: readEach(/^test result: (?:ok|FAILED)\. .*|^ *Summary \[.*\] \d+ tests? run: .*/gm, (summary) => ({
+    passed: sumBefore(summary, 'passed'),
+    failed: sumBefore(summary, 'failed|timed out'),
+    skipped: sumBefore(summary, 'ignored|skipped'),
   })),
   failure: /^test (.+) \.\.\. FAILED$|^---- (.+) stdout ----$/gm,
 };
@@ -34,11 +34,11 @@ const cargo: Runner = {
 const ctest: Runner = {
   command: /^ctest(?!.* -N\b)( |$)/,
   byName: / (-R|-E|-L|-LE|-I|--tests-regex|--exclude-regex|--label-regex|--rerun-failed)\b/,
-  tallies: each(/^\d+% tests passed.* out of \d+[^]*?(?=^\d+% tests passed|$(?![^]))/gm, (summary) =>
-    outOf(
-      labelled(summary, 'out of'),
-      counted(summary, 'tests? failed'),
-      linesLike(summary, /^\t *\d+ - .*\(Skipped\)$/gm),
+  tallies: readEach(/^\d+% tests passed.* out of \d+[^]*?(?=^\d+% tests passed|$(?![^]))/gm, (summary) =>
+    tallyFromTotal(
+      sumAfter(summary, 'out of'),
+      sumBefore(summary, 'tests? failed'),
+      countLines(summary, /^\t *\d+ - .*\(Skipped\)$/gm),
     ),
   ),
   failure: /^\t *\d+ - (.+) \((?!Skipped|Disabled).+\)/gm,
@@ -50,10 +50,10 @@ const maven: Runner = {
   byName: / -D(it\.)?test=| -Dgroups=/,
   inParts: true,
   // Each class has such a line too, which goes on with its time.
-  tallies: each(
+  tallies: readEach(
     /^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$/gm,
     (summary) =>
-      outOf(labelled(summary, 'run'), labelled(summary, 'Failures|Errors'), labelled(summary, 'Skipped')),
+      tallyFromTotal(sumAfter(summary, 'run'), sumAfter(summary, 'Failures|Errors'), sumAfter(summary, 'Skipped')),
   ),
   failure: /^(?:\[ERROR\] )?(?!Tests run|\[)(\S+) +(?:-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!/gm,
   none: /^\[INFO\] No tests to run/m,
@@ -64,13 +64,13 @@ const gradle: Runner = {
   command: /^gradlew? (.* )?(\S*:)?(test\w*|\w+Test|check|build)( |$)/,
   inParts: true,
   tallies(output) {
-    const red = each(/^\d+ tests? completed, .*/gm, (summary) =>
-      outOf(counted(summary, 'tests? completed'), counted(summary, 'failed'), counted(summary, 'skipped')),
+    const red = readEach(/^\d+ tests? completed, .*/gm, (summary) =>
+      tallyFromTotal(sumBefore(summary, 'tests? completed'), sumBefore(summary, 'failed'), sumBefore(summary, 'skipped')),
     )(output);
     if (red.length > 0 || !/^BUILD SUCCESSFUL/m.test(output)) return red;
     // It prints no counts on success. A test task that really ran has no label such as UP-TO-DATE.
     const logged = (verdict: string): number =>
-      linesLike(output, new RegExp(`^\\S.* > .+ ${verdict}$`, 'gm'));
+      countLines(output, new RegExp(`^\\S.* > .+ ${verdict}$`, 'gm'));
     if (logged('(PASSED|SKIPPED)') > 0)
       return [{ passed: logged('PASSED'), failed: 0, skipped: logged('SKIPPED') }];
     const ran = /^> Task \S*:(test|(?!compile|process|generate|package|bundle)\w+Test)$/m.test(output);
@@ -85,16 +85,16 @@ const dotnet: Runner = {
   inParts: true,
   tallies: (output) => [
     // VSTest translates its labels, but in every language the counts are of failed, passed and skipped tests.
-    ...each(/^[^\n!！]{1,30}[!！] +- (?:[^\d\n]+\d+[,，、]){4}.* - .*\.dll\b/gm, (summary) => {
+    ...readEach(/^[^\n!！]{1,30}[!！] +- (?:[^\d\n]+\d+[,，、]){4}.* - .*\.dll\b/gm, (summary) => {
       const [failed = 0, passed = 0, skipped = 0] = (summary.match(/\d+/g) ?? []).map(Number);
       return { passed, failed: failed || Number(summary.startsWith('Failed!')), skipped };
     })(output),
-    ...each(
+    ...readEach(
       /^Test summary: .*|^(?:Test run summary: .*|Total tests: \d+)(?:\s+[A-Za-z]+: \d+)+/gm,
       (summary) => ({
-        passed: labelled(summary, 'Passed|succeeded'),
-        failed: labelled(summary, '[Ff]ailed|error') || Number(/Failed!/.test(summary)),
-        skipped: labelled(summary, '[Ss]kipped'),
+        passed: sumAfter(summary, 'Passed|succeeded'),
+        failed: sumAfter(summary, '[Ff]ailed|error') || Number(/Failed!/.test(summary)),
+        skipped: sumAfter(summary, '[Ss]kipped'),
       }),
     )(output),
   ],

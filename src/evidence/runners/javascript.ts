@@ -1,21 +1,21 @@
-import { counted, each, labelled, linesLike, outOf, type Runner, type Tally } from './runner.ts';
+import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner, type Tally } from './runner.ts';
 
 const TEST_FILE = String.raw`(?:(?:[A-Za-z]:)?[/\\].*|\S*(?:test|spec)\S*)\.[cm]?[jt]s`;
 
 /** Node counts a file that defines no test as one pass, under the file's name. */
-function filesWithoutTests(output: string): number {
+function countEmptyFiles(output: string): number {
   const inSpec = [...output.matchAll(new RegExp(`^✔ (${TEST_FILE}) \\([\\d.]+ms\\)$`, 'gm'))];
   const inTap = new RegExp(`^# Subtest: (${TEST_FILE})\nok \\d+ - \\1$`, 'gm');
   const suites = new Set(output.match(/(?<=^▶ ).+/gm));
-  return inSpec.filter(([, name = '']) => !suites.has(name)).length + linesLike(output, inTap);
+  return inSpec.filter(([, name = '']) => !suites.has(name)).length + countLines(output, inTap);
 }
 
 const node: Runner = {
   command: /^(node|tsx)( \S+)* --test( |$)/,
-  tallies: each(/^[#ℹ] tests \d+(?:\n[#ℹ] \w+ [\d.]+$)+/gm, (summary, body) => ({
-    passed: Math.max(0, labelled(summary, 'pass') - filesWithoutTests(body)),
-    failed: labelled(summary, 'fail|cancelled'),
-    skipped: labelled(summary, 'skipped|todo'),
+  tallies: readEach(/^[#ℹ] tests \d+(?:\n[#ℹ] \w+ [\d.]+$)+/gm, (summary, body) => ({
+    passed: Math.max(0, sumAfter(summary, 'pass') - countEmptyFiles(body)),
+    failed: sumAfter(summary, 'fail|cancelled'),
+    skipped: sumAfter(summary, 'skipped|todo'),
   })),
   // A suite fails with its tests, and is no failure of its own.
   failure:
@@ -23,13 +23,13 @@ const node: Runner = {
 };
 
 /** Vitest and jest count a file that fails to load among the files, but not among the tests. */
-function withFiles(summary: string): Tally {
+function tallyTestsAndFiles(summary: string): Tally {
   const [, tests = '', errors = ''] = /^ *Tests:? (.*)([^]*)/m.exec(summary) ?? [];
   const files = /^ *Test (?:Files|Suites:).*/m.exec(summary)?.[0] ?? '';
   return {
-    passed: counted(tests, 'passed'),
-    failed: Math.max(counted(tests, 'failed'), counted(files, 'failed')) + counted(errors, 'errors?'),
-    skipped: counted(tests, 'skipped|todo'),
+    passed: sumBefore(tests, 'passed'),
+    failed: Math.max(sumBefore(tests, 'failed'), sumBefore(files, 'failed')) + sumBefore(errors, 'errors?'),
+    skipped: sumBefore(tests, 'skipped|todo'),
   };
 }
 
@@ -37,9 +37,9 @@ const vitest: Runner = {
   command: /^vitest(?! (list|bench|init)\b)( |$)/,
   byName: / -t[ =]/,
   // The summaries that it redraws on a terminal have one space after the label, and the final one two.
-  tallies: each(
+  tallies: readEach(
     /^(?: *Test Files {2}.*\n)? *Tests {2}(?:\d+ \w+.*|no tests)(?:\n *(?:Type )?Errors {2}.*)*/gm,
-    withFiles,
+    tallyTestsAndFiles,
   ),
   failure: /^ FAIL {2}(\S.* > .+|\S+ \[ .+ \])$/gm,
   none: /^No test files found/m,
@@ -48,7 +48,7 @@ const vitest: Runner = {
 const jest: Runner = {
   command: /^(jest|react-scripts test)(\.js)?( |$)/,
   byName: / (-t|-f( |$))/,
-  tallies: each(/^(?:Test Suites: .*\n)?Tests: +.*\d+ total$/gm, withFiles),
+  tallies: readEach(/^(?:Test Suites: .*\n)?Tests: +.*\d+ total$/gm, tallyTestsAndFiles),
   failure: /^ {2}● (?!Console$|Test suite failed)(.+)$|^ ?FAIL +(\S+).*\n+ {2}● Test suite failed/gm,
   none: /^No tests found/m,
 };
@@ -56,10 +56,10 @@ const jest: Runner = {
 const mocha: Runner = {
   command: /^(_?mocha|cypress run)( |$)/,
   byName: / (-f|--fgrep)[ =]/,
-  tallies: each(/^ *\d+ passing \(\d+\w+\)(?:\n *\d+ (?:pending|failing)$)*/gm, (summary) => ({
-    passed: counted(summary, 'passing'),
-    failed: counted(summary, 'failing'),
-    skipped: counted(summary, 'pending'),
+  tallies: readEach(/^ *\d+ passing \(\d+\w+\)(?:\n *\d+ (?:pending|failing)$)*/gm, (summary) => ({
+    passed: sumBefore(summary, 'passing'),
+    failed: sumBefore(summary, 'failing'),
+    skipped: sumBefore(summary, 'pending'),
   })),
   failure: /^ {2}\d+\) ((?:\S.*\n {5,}){1,10}?\S.*):$/gm,
   none: /^Error: No test files found/m,
@@ -68,12 +68,12 @@ const mocha: Runner = {
 const ava: Runner = {
   command: /^ava( |$)/,
   byName: / (-m|--match)[ =]/,
-  tallies: each(
+  tallies: readEach(
     /(?:^ {2}\d+ (?:(?:tests?|hooks?) (?:passed|failed|skipped|todo|remained pending.*)|known failures?|uncaught exceptions?|unhandled rejections?)(?: \[.*\])?(?:\n|$))+/gm,
     (summary) => ({
-      passed: counted(summary, 'tests? passed') || (/failed/.test(summary) ? null : 0),
-      failed: counted(summary, '(?:tests?|hooks?) (?:failed|remained)|uncaught|unhandled'),
-      skipped: counted(summary, 'tests? (?:skipped|todo)|known'),
+      passed: sumBefore(summary, 'tests? passed') || (/failed/.test(summary) ? null : 0),
+      failed: sumBefore(summary, '(?:tests?|hooks?) (?:failed|remained)|uncaught|unhandled'),
+      skipped: sumBefore(summary, 'tests? (?:skipped|todo)|known'),
     }),
   ),
   failure: /^ {2}✘ \[fail\]: (.+)$/gm,
@@ -82,14 +82,14 @@ const ava: Runner = {
 
 const playwright: Runner = {
   command: /^playwright test\b/,
-  tallies: each(
+  tallies: readEach(
     /(?:^ {2}\d+ (?:failed|flaky|interrupted|skipped|did not run|passed \([\d.]+\w+\))(?:\n {4}.* › .*)*(?:\n|$))+/gm,
     (summary) => {
       const counts = summary.replace(/^ {4}.*/gm, '');
       return {
-        passed: counted(counts, 'passed|flaky'),
-        failed: counted(counts, 'failed|interrupted'),
-        skipped: counted(counts, 'skipped|did not run'),
+        passed: sumBefore(counts, 'passed|flaky'),
+        failed: sumBefore(counts, 'failed|interrupted'),
+        skipped: sumBefore(counts, 'skipped|did not run'),
       };
     },
   ),
@@ -100,10 +100,10 @@ const playwright: Runner = {
 const bun: Runner = {
   command: /^bun test\b/,
   byName: / -t[ =]/,
-  tallies: each(/^ *\d+ pass\n(?: *\d+ .*\n){1,10}Ran \d+ tests? across/gm, (summary) => ({
-    passed: counted(summary, 'pass'),
-    failed: Math.max(counted(summary, 'fail'), counted(summary, 'errors?')),
-    skipped: counted(summary, 'skip|todo'),
+  tallies: readEach(/^ *\d+ pass\n(?: *\d+ .*\n){1,10}Ran \d+ tests? across/gm, (summary) => ({
+    passed: sumBefore(summary, 'pass'),
+    failed: Math.max(sumBefore(summary, 'fail'), sumBefore(summary, 'errors?')),
+    skipped: sumBefore(summary, 'skip|todo'),
   })),
   failure: /^\(fail\) (.+?)(?: \[[\d.]+m?s\])?$/gm,
   none: /^No tests found!/m,
@@ -111,10 +111,10 @@ const bun: Runner = {
 
 const deno: Runner = {
   command: /^deno test\b/,
-  tallies: each(/^(?:ok|FAILED) \| \d+ passed.*/gm, (summary) => ({
-    passed: counted(summary, 'passed'),
-    failed: counted(summary, 'failed'),
-    skipped: counted(summary, 'ignored'),
+  tallies: readEach(/^(?:ok|FAILED) \| \d+ passed.*/gm, (summary) => ({
+    passed: sumBefore(summary, 'passed'),
+    failed: sumBefore(summary, 'failed'),
+    skipped: sumBefore(summary, 'ignored'),
   })),
   failure: /^(\S.*) => \S+:\d+:\d+$/gm,
   none: /^error: No test modules found/m,
@@ -126,21 +126,21 @@ const karma: Runner = {
   byName: / --include\b/,
   // It prints a line for each test, and only the last has the final counts.
   tallies: (output) =>
-    each(/^.*\): Executed \d+ of \d+.*/gm, (summary) => ({
-      ...outOf(
-        labelled(summary, 'Executed'),
-        counted(summary, 'FAILED') || Number(/ ERROR| DISCONNECTED/.test(summary)),
+    readEach(/^.*\): Executed \d+ of \d+.*/gm, (summary) => ({
+      ...tallyFromTotal(
+        sumAfter(summary, 'Executed'),
+        sumBefore(summary, 'FAILED') || Number(/ ERROR| DISCONNECTED/.test(summary)),
         0,
       ),
-      skipped: labelled(summary, 'skipped'),
+      skipped: sumAfter(summary, 'skipped'),
     }))(output).slice(-1),
   failure: /^\S.*?\) (?!Executed)(.+) FAILED$/gm,
 };
 
 const jasmine: Runner = {
   command: /^jasmine( |$)/,
-  tallies: each(/^\d+ specs?, \d+ failures?.*/gm, (summary) =>
-    outOf(counted(summary, 'specs?'), counted(summary, 'failures?'), counted(summary, 'pending')),
+  tallies: readEach(/^\d+ specs?, \d+ failures?.*/gm, (summary) =>
+    tallyFromTotal(sumBefore(summary, 'specs?'), sumBefore(summary, 'failures?'), sumBefore(summary, 'pending')),
   ),
   failure: /^\d+\) (.+)\n {2}Message:/gm,
   none: /^No specs found/m,

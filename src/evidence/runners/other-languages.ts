@@ -1,9 +1,9 @@
-import { counted, each, labelled, linesLike, outOf, type Runner } from './runner.ts';
+import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner } from './runner.ts';
 
 const dart: Runner = {
   command: /^(flutter|dart)( run)? test\b/,
   byName: / (-[nNtx]|--(plain-)?name|--(exclude-)?tags)[ =]/,
-  tallies: each(
+  tallies: readEach(
     /^\d+:\d\d \+\d+(?: ~\d+)?(?: -\d+)?: (?:All (?:other )?tests (?:passed!|skipped\.)|Some tests failed\.)/gm,
     (summary) => {
       const after = (sign: string): number => Number(summary.split(` ${sign}`)[1]?.match(/^\d+/)?.[0] ?? 0);
@@ -20,20 +20,20 @@ const swift: Runner = {
   byName: / (--skip |-(only|skip)-testing)/,
   inParts: true,
   tallies: (output) => [
-    ...each(
+    ...readEach(
       /^Test Suite '(?:All|Selected) tests' (?:passed|failed).*\n\s*Executed \d+ tests?.*/gm,
       (summary) =>
-        outOf(
-          labelled(summary, 'Executed'),
-          counted(summary, 'failures?'),
-          counted(summary, 'tests? skipped'),
+        tallyFromTotal(
+          sumAfter(summary, 'Executed'),
+          sumBefore(summary, 'failures?'),
+          sumBefore(summary, 'tests? skipped'),
         ),
     )(output),
-    ...each(/^\S+ +Test run with \d+ tests? .*(?:passed|failed) after .*/gm, (summary, body) =>
-      outOf(
-        labelled(summary, 'with'),
-        counted(summary, 'issues?') * Number(/ failed /.test(summary)),
-        linesLike(body, /^\S+ +Test .* skipped/gm),
+    ...readEach(/^\S+ +Test run with \d+ tests? .*(?:passed|failed) after .*/gm, (summary, body) =>
+      tallyFromTotal(
+        sumAfter(summary, 'with'),
+        sumBefore(summary, 'issues?') * Number(/ failed /.test(summary)),
+        countLines(body, /^\S+ +Test .* skipped/gm),
       ),
     )(output),
   ],
@@ -44,11 +44,11 @@ const mix: Runner = {
   command: /^mix test\b/,
   byName: / --(only|exclude|failed|stale)\b/,
   inParts: true,
-  tallies: each(/^Finished in .*\n+(?:\d+ (?:doctests?|propert\w+|tests?), )+\d+ failures?.*/gm, (summary) =>
-    outOf(
-      counted(summary, 'doctests?|propert\\w+|tests?'),
-      counted(summary, 'failures?|invalid'),
-      counted(summary, 'skipped|excluded'),
+  tallies: readEach(/^Finished in .*\n+(?:\d+ (?:doctests?|propert\w+|tests?), )+\d+ failures?.*/gm, (summary) =>
+    tallyFromTotal(
+      sumBefore(summary, 'doctests?|propert\\w+|tests?'),
+      sumBefore(summary, 'failures?|invalid'),
+      sumBefore(summary, 'skipped|excluded'),
     ),
   ),
   failure: /^ +\d+\) ((?:doc)?test .+ \([\w.]+\))$/gm,
@@ -59,10 +59,10 @@ const mix: Runner = {
 const bazel: Runner = {
   command: /^bazel(isk)? test\b/,
   byName: / --test_(filter|tag_filters)/,
-  tallies: each(/^Executed \d+ out of \d+ tests?: .*/gm, (summary) => ({
-    passed: counted(summary, 'tests? pass(?:es)?'),
-    failed: counted(summary, 'fails?'),
-    skipped: counted(summary, '(?:was|were) skipped'),
+  tallies: readEach(/^Executed \d+ out of \d+ tests?: .*/gm, (summary) => ({
+    passed: sumBefore(summary, 'tests? pass(?:es)?'),
+    failed: sumBefore(summary, 'fails?'),
+    skipped: sumBefore(summary, '(?:was|were) skipped'),
   })),
   failure: /^(\/\/\S+) +(?:FAILED|TIMEOUT)\b/gm,
 };
@@ -71,10 +71,10 @@ const testthat: Runner = {
   command: /^R(script)? .*(devtools::test|testthat::test_\w+)\(/,
   byName: /filter_?=|test_file\(/,
   tallies: (output) =>
-    each(/^\[ FAIL \d+ \| WARN \d+ \| SKIP \d+ \| PASS \d+ \]/gm, (summary) => ({
-      passed: labelled(summary, 'PASS'),
-      failed: labelled(summary, 'FAIL'),
-      skipped: labelled(summary, 'SKIP'),
+    readEach(/^\[ FAIL \d+ \| WARN \d+ \| SKIP \d+ \| PASS \d+ \]/gm, (summary) => ({
+      passed: sumAfter(summary, 'PASS'),
+      failed: sumAfter(summary, 'FAIL'),
+      skipped: sumAfter(summary, 'SKIP'),
     }))(output).slice(-1),
   failure: /^(?:── )?(?:Failure|Error) \('?\S+\.R:[\d:]+'?\): (.+?)[ ─]*$/gm,
 };
@@ -83,20 +83,20 @@ const pest: Runner = {
   command: /^(pest|(php )?artisan test)( |$)/,
   delegates: true,
   byName: / --((exclude-)?group|dirty|testsuite)\b/,
-  tallies: each(/^ {2}Tests: +\d+ [a-z]+(?:, \d+ [a-z]+)*(?: \(\d+ assertions?\))?$/gm, (summary) => ({
-    passed: counted(summary, 'passed|deprecated|warnings?|risky'),
-    failed: counted(summary, 'failed'),
-    skipped: counted(summary, 'skipped|todos?|incomplete'),
+  tallies: readEach(/^ {2}Tests: +\d+ [a-z]+(?:, \d+ [a-z]+)*(?: \(\d+ assertions?\))?$/gm, (summary) => ({
+    passed: sumBefore(summary, 'passed|deprecated|warnings?|risky'),
+    failed: sumBefore(summary, 'failed'),
+    skipped: sumBefore(summary, 'skipped|todos?|incomplete'),
   })),
   failure: /^ +FAILED +(\S+ > .+?)(?: {2,}\S*)?$/gm,
 };
 
 const googletest: Runner = {
   inParts: true,
-  tallies: each(/^\[ {2}PASSED {2}\] \d+ tests?\.(?:\n\[ {2}(?:SKIPPED|FAILED ) \] .*)*/gm, (summary) => ({
-    passed: labelled(summary, 'PASSED {2}\\]'),
-    failed: labelled(summary, 'FAILED {2}\\]'),
-    skipped: labelled(summary, 'SKIPPED \\]'),
+  tallies: readEach(/^\[ {2}PASSED {2}\] \d+ tests?\.(?:\n\[ {2}(?:SKIPPED|FAILED ) \] .*)*/gm, (summary) => ({
+    passed: sumAfter(summary, 'PASSED {2}\\]'),
+    failed: sumAfter(summary, 'FAILED {2}\\]'),
+    skipped: sumAfter(summary, 'SKIPPED \\]'),
   })),
   failure: /^\[ {2}FAILED {2}\] (\S+\.\S+) \(\d+ ms\)$/gm,
 };
@@ -104,20 +104,20 @@ const googletest: Runner = {
 const unity: Runner = {
   command: /^ceedling test/,
   inParts: true,
-  tallies: each(/^\d+ Tests \d+ Failures \d+ Ignored/gm, (summary) =>
-    outOf(counted(summary, 'Tests'), counted(summary, 'Failures'), counted(summary, 'Ignored')),
+  tallies: readEach(/^\d+ Tests \d+ Failures \d+ Ignored/gm, (summary) =>
+    tallyFromTotal(sumBefore(summary, 'Tests'), sumBefore(summary, 'Failures'), sumBefore(summary, 'Ignored')),
   ),
   failure: /^\S+:\d+:(\w+):FAIL\b/gm,
 };
 
 const catch2: Runner = {
   inParts: true,
-  tallies: each(
+  tallies: readEach(
     /^All tests passed \(.* test cases?\)|^(?:\[doctest\] )?test cases: +\d+ \|.*/gm,
     (summary) => ({
-      passed: counted(summary, 'test cases?|passed'),
-      failed: counted(summary, 'failed(?! as expected)'),
-      skipped: counted(summary, 'skipped'),
+      passed: sumBefore(summary, 'test cases?|passed'),
+      failed: sumBefore(summary, 'failed(?! as expected)'),
+      skipped: sumBefore(summary, 'skipped'),
     }),
   ),
   failure: /^TEST CASE: +(.+)$/gm,
@@ -126,10 +126,10 @@ const catch2: Runner = {
 const pester: Runner = {
   command: /^Invoke-Pester( |$)/i,
   byName: / -(Tag|ExcludeTag|TestName|FullName)/i,
-  tallies: each(/^(?:Tests )?Passed: \d+,? Failed: \d+,? Skipped: \d+.*/gm, (summary) => ({
-    passed: labelled(summary, 'Passed'),
-    failed: labelled(summary, 'Failed'),
-    skipped: labelled(summary, 'Skipped|NotRun|Inconclusive|Pending'),
+  tallies: readEach(/^(?:Tests )?Passed: \d+,? Failed: \d+,? Skipped: \d+.*/gm, (summary) => ({
+    passed: sumAfter(summary, 'Passed'),
+    failed: sumAfter(summary, 'Failed'),
+    skipped: sumAfter(summary, 'Skipped|NotRun|Inconclusive|Pending'),
   })),
   failure: /^ *\[-\] (.+?) [\d.]+m?s\b/gm,
 };

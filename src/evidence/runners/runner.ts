@@ -24,19 +24,19 @@ export type Runner = {
 };
 
 /** The sum of the counts that stand before these labels: "2 failed, 1 error". */
-export const counted = (text: string, labels: string): number => sum(text, `(\\d+) (?:${labels})\\b`);
+export const sumBefore = (text: string, labels: string): number => sum(text, `(\\d+) (?:${labels})\\b`);
 
 /** The sum of the counts that follow these labels: "Failures: 2, errors=1". */
-export const labelled = (text: string, labels: string): number => sum(text, `\\b(?:${labels})[:= ] *(\\d+)`);
+export const sumAfter = (text: string, labels: string): number => sum(text, `\\b(?:${labels})[:= ] *(\\d+)`);
 
 function sum(text: string, pattern: string): number {
   return [...text.matchAll(new RegExp(pattern, 'g'))].reduce((total, [, count]) => total + Number(count), 0);
 }
 
-export const linesLike = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+export const countLines = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
 /** Reads every summary that a pattern finds, with what was printed since the one before. */
-export function each(pattern: RegExp, read: (summary: string, body: string) => Tally): Runner['tallies'] {
+export function readEach(pattern: RegExp, read: (summary: string, body: string) => Tally): Runner['tallies'] {
   return (output) =>
     [...output.matchAll(pattern)].map(({ 0: summary, index }, at, all) => {
       const previous = all[at - 1];
@@ -44,6 +44,6 @@ export function each(pattern: RegExp, read: (summary: string, body: string) => T
     });
 }
 
-export function outOf(total: number, failed: number, skipped: number): Tally {
+export function tallyFromTotal(total: number, failed: number, skipped: number): Tally {
   return { passed: Math.max(0, total - failed - skipped), failed, skipped };
 }

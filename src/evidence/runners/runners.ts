@@ -48,15 +48,15 @@ export function readRunnerOutput(output: string, called: (Runner | undefined)[])
   const candidates = called.includes(undefined)
     ? runners
     : [...new Set(called.flatMap((runner) => runner ?? []))];
-  const summarised = (list: Runner[]): { runner: Runner; tallies: Tally[] }[] =>
+  const findSummaries = (list: Runner[]): { runner: Runner; tallies: Tally[] }[] =>
     list
       .map((runner) => ({ runner, tallies: readTallies(runner, output) }))
       .filter(({ tallies }) => tallies.length > 0);
-  const direct = summarised(candidates);
+  const direct = findSummaries(candidates);
   // A front end such as `ng test` or `artisan test` prints the summary of whichever runner it is set to use.
   const own =
-    direct.length === 0 && called.some((runner) => runner?.delegates) ? summarised(runners) : direct;
-  const found = own.length > 0 ? own : summarised([tap]);
+    direct.length === 0 && called.some((runner) => runner?.delegates) ? findSummaries(runners) : direct;
+  const found = own.length > 0 ? own : findSummaries([tap]);
   const namers = found.length > 0 ? found.map(({ runner }) => runner) : [...candidates, tap];
   // Tests can print anything, but one direct call ends with its own summary.
   const lastOnly = called.length === 1 && called[0] !== undefined && !called[0].inParts;

@@ -1,14 +1,14 @@
-import { counted, each, labelled, linesLike, outOf, type Runner } from './runner.ts';
+import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner } from './runner.ts';
 
 const pytest: Runner = {
   command: /^py\.?test( |$)/,
   byName: / (-[a-z]?[km]|--deselect|--lf\b|--last-failed|--sw\b|--stepwise)/,
-  tallies: each(
+  tallies: readEach(
     /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in [\d.]+ ?s.*/gm,
     (summary) => ({
-      passed: counted(summary, 'passed|xpassed'),
-      failed: counted(summary, 'failed|errors?'),
-      skipped: counted(summary, 'skipped|xfailed'),
+      passed: sumBefore(summary, 'passed|xpassed'),
+      failed: sumBefore(summary, 'failed|errors?'),
+      skipped: sumBefore(summary, 'skipped|xfailed'),
     }),
   ),
   failure: /^(?:FAILED|ERROR) (\S+\.py\b.*?)(?: - .*)?$/gm,
@@ -18,10 +18,10 @@ const unittest: Runner = {
   command: /^(unittest|((python[\d.]*|py) (\S*[/\\])?)?manage\.py test|django(-admin)? test)( |$)/,
   delegates: true,
   byName: / [\w.]+\.[A-Z]\w*(\.\w+)?( |$)| --(exclude-)?tag\b/,
-  tallies: each(/^Ran \d+ tests? in [\d.]+s\n+(?:OK|FAILED|NO TESTS RAN).*/gm, (summary) => {
-    const expected = labelled(summary, 'expected failures');
-    const failed = labelled(summary, 'failures|errors|unexpected successes') - expected;
-    return outOf(labelled(summary, 'Ran'), failed, labelled(summary, 'skipped') + expected);
+  tallies: readEach(/^Ran \d+ tests? in [\d.]+s\n+(?:OK|FAILED|NO TESTS RAN).*/gm, (summary) => {
+    const expected = sumAfter(summary, 'expected failures');
+    const failed = sumAfter(summary, 'failures|errors|unexpected successes') - expected;
+    return tallyFromTotal(sumAfter(summary, 'Ran'), failed, sumAfter(summary, 'skipped') + expected);
   }),
   failure: /^(?:FAIL|ERROR): (\w+ \(.+)$/gm,
 };
@@ -29,13 +29,13 @@ const unittest: Runner = {
 const rspec: Runner = {
   command: /^rspec( |$)/,
   byName: / (-e|-E|-t|--example\S*|--tag|--only-failures|--next-failure)\b|\[[\d:,]+\]/,
-  tallies: each(/^\d+ examples?, \d+ failures?.*/gm, (summary) => {
-    const tally = outOf(
-      counted(summary, 'examples?'),
-      counted(summary, 'failures?'),
-      counted(summary, 'pending'),
+  tallies: readEach(/^\d+ examples?, \d+ failures?.*/gm, (summary) => {
+    const tally = tallyFromTotal(
+      sumBefore(summary, 'examples?'),
+      sumBefore(summary, 'failures?'),
+      sumBefore(summary, 'pending'),
     );
-    return { ...tally, failed: tally.failed + counted(summary, 'errors? occurred') };
+    return { ...tally, failed: tally.failed + sumBefore(summary, 'errors? occurred') };
   }),
   failure: /^rspec \S+ # (.+)$/gm,
 };
@@ -43,11 +43,11 @@ const rspec: Runner = {
 const minitest: Runner = {
   command: /^ruby .*(_test|\btest_\w+)\.rb\b|^rails test\b/,
   byName: / (-n|--name|-e|--exclude)[ =]/,
-  tallies: each(/^\d+ (?:runs|tests), \d+ assertions, .*/gm, (summary) =>
-    outOf(
-      counted(summary, 'runs|tests'),
-      counted(summary, 'failures|errors'),
-      counted(summary, 'skips|omissions|pendings'),
+  tallies: readEach(/^\d+ (?:runs|tests), \d+ assertions, .*/gm, (summary) =>
+    tallyFromTotal(
+      sumBefore(summary, 'runs|tests'),
+      sumBefore(summary, 'failures|errors'),
+      sumBefore(summary, 'skips|omissions|pendings'),
     ),
   ),
   failure: /^(?: +\d+\) )?(?:Failure|Error):\n(\S+#.+?)(?: \[.*\])?:$/gm,
@@ -56,11 +56,11 @@ const minitest: Runner = {
 const phpunit: Runner = {
   command: /^(phpunit|paratest)(\.phar)?( |$)/,
   byName: / --(exclude-)?group\b/,
-  tallies: each(/^OK \(\d+ tests?, .*|^Tests: \d+, Assertions: .*/gm, (summary) =>
-    outOf(
-      counted(summary, 'tests?') + labelled(summary, 'Tests'),
-      labelled(summary, 'Failures|Errors'),
-      labelled(summary, 'Skipped|Incomplete'),
+  tallies: readEach(/^OK \(\d+ tests?, .*|^Tests: \d+, Assertions: .*/gm, (summary) =>
+    tallyFromTotal(
+      sumBefore(summary, 'tests?') + sumAfter(summary, 'Tests'),
+      sumAfter(summary, 'Failures|Errors'),
+      sumAfter(summary, 'Skipped|Incomplete'),
     ),
   ),
   failure: /^\d+\) ([\w\\]+::.+)$/gm,
@@ -70,9 +70,9 @@ const phpunit: Runner = {
 
 const prove: Runner = {
   command: /^prove( |$)/,
-  tallies: each(/^Files=\d+, Tests=\d+.*\nResult: \w+/gm, (summary, body) => {
-    const failed = labelled(body, '(?<=Tests: \\d+ )Failed');
-    const tally = outOf(labelled(summary, 'Tests'), failed, counted(body, 'skipped subtests?'));
+  tallies: readEach(/^Files=\d+, Tests=\d+.*\nResult: \w+/gm, (summary, body) => {
+    const failed = sumAfter(body, '(?<=Tests: \\d+ )Failed');
+    const tally = tallyFromTotal(sumAfter(summary, 'Tests'), failed, sumBefore(body, 'skipped subtests?'));
     // A script that dies fails the run with no failed test.
     return { ...tally, failed: failed || Number(summary.endsWith('FAIL')) };
   }),
@@ -82,8 +82,8 @@ const prove: Runner = {
 const bats: Runner = {
   command: /^bats( |$)/,
   byName: / (-f|--filter-\w+)[ =]/,
-  tallies: each(/(?<!^Finished in .*\n+)^\d+ tests?, \d+ failures?.*/gm, (summary) =>
-    outOf(counted(summary, 'tests?'), counted(summary, 'failures?'), counted(summary, 'skipped|not run')),
+  tallies: readEach(/(?<!^Finished in .*\n+)^\d+ tests?, \d+ failures?.*/gm, (summary) =>
+    tallyFromTotal(sumBefore(summary, 'tests?'), sumBefore(summary, 'failures?'), sumBefore(summary, 'skipped|not run')),
   ),
   failure: /^ ✗ (.+)$/gm,
 };
@@ -95,11 +95,11 @@ export const tap: Runner = {
     const plans = [...output.matchAll(/^1\.\.(\d+)/gm)];
     if (plans.length === 0) return [];
     const planned = plans.reduce((total, [, count]) => total + Number(count), 0);
-    const points = linesLike(output, /^(?:not )?ok(?: \d| -|$)/gm);
-    const skipped = linesLike(output, /^ok\b.*# *skip|^(?:not )?ok\b.*# *todo/gim);
-    const failed = linesLike(output, /^not ok\b(?!.*# *todo)/gim) || linesLike(output, /^Bail out!/gm);
+    const points = countLines(output, /^(?:not )?ok(?: \d| -|$)/gm);
+    const skipped = countLines(output, /^ok\b.*# *skip|^(?:not )?ok\b.*# *todo/gim);
+    const failed = countLines(output, /^not ok\b(?!.*# *todo)/gim) || countLines(output, /^Bail out!/gm);
     // Short of its plan, the run broke off or its output was cut.
-    return failed > 0 || points === planned ? [outOf(points, failed, skipped)] : [];
+    return failed > 0 || points === planned ? [tallyFromTotal(points, failed, skipped)] : [];
   },
   failure: /^not ok \d+ (?:- )?(?!.*# *TODO)(.+)$/gim,
 };

@@ -19,10 +19,10 @@ export function asDisplayed(output: string): string {
     const plain = part.includes(ESCAPE) ? stripVTControlCharacters(part.replace(LINE_START, '\r')) : part;
     for (const line of `${lines.pop()}${plain}`.split('\n')) lines.push(line);
   }
-  return lines.map(lastDrawn).join('\n');
+  return lines.map(keepLastRedraw).join('\n');
 }
 
-function lastDrawn(line: string): string {
+function keepLastRedraw(line: string): string {
   const drawn = line.trimEnd();
   return drawn.slice(drawn.lastIndexOf('\r') + 1);
 }

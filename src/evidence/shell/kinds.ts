@@ -44,7 +44,7 @@ const STEERS_SHELL =
   /^(cd|chdir|pushd|popd|sl|(set|push|pop)-location|export|unset|set|source|\.|activate(\.ps1)?|echo|printf|write-(host|output)|true|exit|tee|sleep|start-sleep|chcp|clear|cls|set-executionpolicy)( |$)/i;
 const READS_DATA =
   /^(cat|bat|type|tac|nl|less|more|head|tail|[ef]?grep|rg|ag|ack|sed|awk|cut|sort|uniq|jq|yq|diff|strings|xxd|od|hexdump|base64|find|xargs|curl|wget|get-content|gc|select-string|findstr)$/i;
-const TELLS_SECRETS =
+const PRINTS_SECRETS =
   /^(printenv\b|env$|set$|export( -p)?$|declare -[px]|history\b|(echo|printf|write-\w+) .*\$(?!\?|PIPESTATUS)|(get-childitem|gci|dir) env:|git (?!(status|add|commit|push|pull|fetch|merge|rebase|checkout|switch|restore|init|clone)\b(?!.* (-v+|-p)\b)))/i;
 
 /** The tasks that a stage asks of npm, make or their like. */
@@ -88,7 +88,7 @@ export function findKind(stage: Stage): WorkKind | undefined {
 
 /** Whether a stage prints files, history or the environment, as opposed to filtering what a pipe brings. */
 export function printsData({ call: [program = '', ...args], text, before }: Stage): boolean {
-  if (TELLS_SECRETS.test(text)) return true;
+  if (PRINTS_SECRETS.test(text)) return true;
   if (!READS_DATA.test(program)) return false;
   if (before !== '|' || /^(xargs|find|curl|wget|diff)$/.test(program)) return true;
   const takesPattern = /grep|^(rg|ag|ack|sed|awk|jq|yq|select-string|findstr)$/i.test(program);

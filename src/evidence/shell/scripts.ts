@@ -37,7 +37,7 @@ export function findTestStages(
   return launchers.length > 0 ? launchers : main.slice(-1);
 }
 
-/** The agent cannot just retype a script, so `jest; mocha` is trusted where each printed its summary. */
+/** In a script such as `jest; mocha`, the `;` hides an exit code. It is trusted if each runner printed its summary. */
 export function scriptHidesExit(script: Stage[], summaries: number): boolean {
   const tested = script.filter(runsTests);
   const onlySequenced =
