@@ -131,7 +131,7 @@ test('an edit to documentation alone keeps a pass and a failure, whenever they a
     await project.agent.runCommand('true');
     await until(
       'a second that is later than every file',
-      () => Date.now() % 1000 < 500 && Date.now() - statSync(project.root).ctimeMs > 1000,
+      () => Date.now() - statSync(project.root).ctimeMs > 1000,
     );
     called(project, TESTS, result);
     if (isCapturedFirst) await project.evidence();
@@ -188,4 +188,12 @@ test('a check that dualbrain ran goes by the tree’s content before and after',
   assert.equal(await stateOf(project), 'passed');
   assert.equal(await runCheck('echo x > src/a.js'), 'src/a.js changed');
   assert.equal(await runCheck('rm src/b.js'), 'src/b.js changed');
+});
+
+test('a filter that one command exports narrows the next, until it is unset', async () => {
+  const project = newProject();
+  for (const line of ['export PYTEST_ADDOPTS="-k a"', 'pytest', 'unset PYTEST_ADDOPTS', 'pytest'])
+    called(project, line);
+  const runs = (await project.evidence()).filter(({ command }) => command === 'pytest');
+  assert.deepEqual(fields(runs, 'narrowed'), [[true], [false]]);
 });

@@ -165,3 +165,42 @@ test('runners of other ecosystems, translated summaries and awkward lines are re
     assert.deepEqual([found.outcome, found.narrowed], [outcome, false], command);
   }
 });
+
+// These summaries were typed for the test, and not captured from real runs.
+const RED_SUMMARIES = [
+  ['flutter test', '00:01 +4 ~1 -2: Some tests failed.', [4, 2, 1]],
+  [
+    'swift test',
+    "Test Suite 'All tests' failed at 1.\n\t Executed 6 tests, with 2 failures (0 unexpected) in 0.1",
+    [4, 2, 0],
+  ],
+  ['mix test', 'Finished in 0.02 seconds\n1 doctest, 5 tests, 2 failures', [4, 2, 0]],
+  ['bazel test //...', 'Executed 6 out of 6 tests: 4 tests pass and 2 fail locally.', [4, 2, 0]],
+  ['Rscript -e "devtools::test()"', '[ FAIL 2 | WARN 0 | SKIP 1 | PASS 4 ]', [4, 2, 1]],
+  ['php artisan test', '  Tests:    2 failed, 4 passed (9 assertions)', [4, 2, 0]],
+  ['ng test', 'Chrome 140 (Linux 0.0.0): Executed 6 of 6 (2 FAILED) (0.05 secs / 0.04 secs)', [4, 2, 0]],
+  ['npx jasmine', '7 specs, 2 failures, 1 pending spec', [4, 2, 1]],
+  ['build/fare_tests', '[  PASSED  ] 4 tests.\n[  FAILED  ] 2 tests, listed below:', [4, 2, 0]],
+  ['build/fare_tests', 'test cases: 6 | 4 passed | 2 failed', [4, 2, 0]],
+  ['ceedling test:all', '7 Tests 2 Failures 1 Ignored', [4, 2, 1]],
+  ['Invoke-Pester', 'Tests Passed: 4, Failed: 2, Skipped: 1, Inconclusive: 0, NotRun: 0', [4, 2, 1]],
+  [
+    'dotnet test',
+    'Fehler!      : Fehler:     2, erfolgreich:     4, übersprungen:     1, gesamt:     7, Dauer: 4 ms - A.dll (net8.0)',
+    [4, 2, 1],
+  ],
+  [
+    'dotnet test',
+    '失败!  - 失败:     2，通过:     4，已跳过:     1，总计:     7，持续时间: 4 ms - A.dll (net8.0)',
+    [4, 2, 1],
+  ],
+];
+
+test('their failures are counted once, directly and behind a script, even with an exit code of 0', () => {
+  for (const [runner, output, counts] of RED_SUMMARIES) {
+    for (const command of [runner, 'make test']) {
+      const { outcome, tests } = judgeTests(command, 0, output);
+      assert.deepEqual([outcome, tests && Object.values(tests)], ['failed', counts], `${command}: ${output}`);
+    }
+  }
+});

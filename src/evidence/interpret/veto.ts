@@ -15,11 +15,13 @@ export function findVeto(run: Pick<Run, 'output' | 'tests' | 'outcome'>, kind: W
     return { code: 'cached', text: `it replayed a cached result (add ${flags})` };
   }
   if (kind !== 'test') return undefined;
+  if (FOCUSED.test(output)) return { code: 'narrowed', text: 'only the tests marked `only` were run' };
+  // The counts of a pass have been checked, unless the `testCommands` setting leaves it to the exit code alone.
+  if (outcome === 'passed') return undefined;
   // A check such as `make ci` was not known to be a test when it was recorded, so its output is read now.
   const tests = outcome === null ? readRunnerOutput(asRunnersPrint(output), [undefined]).total : run.tests;
   if (tests?.failed) return { code: 'failed', text: 'its output shows a failure' };
   if (tests?.passed === 0)
     return { code: 'unclear', text: tests.skipped ? 'every test was skipped' : 'no test was found' };
-  if (FOCUSED.test(output)) return { code: 'narrowed', text: 'only the tests marked `only` were run' };
   return undefined;
 }

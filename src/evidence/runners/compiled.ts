@@ -53,7 +53,11 @@ const maven: Runner = {
   tallies: readEach(
     /^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$/gm,
     (summary) =>
-      tallyFromTotal(sumAfter(summary, 'run'), sumAfter(summary, 'Failures|Errors'), sumAfter(summary, 'Skipped')),
+      tallyFromTotal(
+        sumAfter(summary, 'run'),
+        sumAfter(summary, 'Failures|Errors'),
+        sumAfter(summary, 'Skipped'),
+      ),
   ),
   failure: /^(?:\[ERROR\] )?(?!Tests run|\[)(\S+) +(?:-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!/gm,
   none: /^\[INFO\] No tests to run/m,
@@ -65,7 +69,11 @@ const gradle: Runner = {
   inParts: true,
   tallies(output) {
     const red = readEach(/^\d+ tests? completed, .*/gm, (summary) =>
-      tallyFromTotal(sumBefore(summary, 'tests? completed'), sumBefore(summary, 'failed'), sumBefore(summary, 'skipped')),
+      tallyFromTotal(
+        sumBefore(summary, 'tests? completed'),
+        sumBefore(summary, 'failed'),
+        sumBefore(summary, 'skipped'),
+      ),
     )(output);
     if (red.length > 0 || !/^BUILD SUCCESSFUL/m.test(output)) return red;
     // It prints no counts on success. A test task that really ran has no label such as UP-TO-DATE.
@@ -85,7 +93,7 @@ const dotnet: Runner = {
   inParts: true,
   tallies: (output) => [
     // VSTest translates its labels, but in every language the counts are of failed, passed and skipped tests.
-    ...readEach(/^[^\n!！]{1,30}[!！] +- (?:[^\d\n]+\d+[,，、]){4}.* - .*\.dll\b/gm, (summary) => {
+    ...readEach(/^[^\n!！]{1,30}[!！] +[-:] (?:[^\d\n]+\d+[,，、]){4}.* - .*\.dll\b/gm, (summary) => {
       const [failed = 0, passed = 0, skipped = 0] = (summary.match(/\d+/g) ?? []).map(Number);
       return { passed, failed: failed || Number(summary.startsWith('Failed!')), skipped };
     })(output),

@@ -1,4 +1,12 @@
-import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner, type Tally } from './runner.ts';
+import {
+  sumBefore,
+  readEach,
+  sumAfter,
+  countLines,
+  tallyFromTotal,
+  type Runner,
+  type Tally,
+} from './runner.ts';
 
 const TEST_FILE = String.raw`(?:(?:[A-Za-z]:)?[/\\].*|\S*(?:test|spec)\S*)\.[cm]?[jt]s`;
 
@@ -140,7 +148,11 @@ const karma: Runner = {
 const jasmine: Runner = {
   command: /^jasmine( |$)/,
   tallies: readEach(/^\d+ specs?, \d+ failures?.*/gm, (summary) =>
-    tallyFromTotal(sumBefore(summary, 'specs?'), sumBefore(summary, 'failures?'), sumBefore(summary, 'pending')),
+    tallyFromTotal(
+      sumBefore(summary, 'specs?'),
+      sumBefore(summary, 'failures?'),
+      sumBefore(summary, 'pending'),
+    ),
   ),
   failure: /^\d+\) (.+)\n {2}Message:/gm,
   none: /^No specs found/m,

@@ -44,12 +44,14 @@ const mix: Runner = {
   command: /^mix test\b/,
   byName: / --(only|exclude|failed|stale)\b/,
   inParts: true,
-  tallies: readEach(/^Finished in .*\n+(?:\d+ (?:doctests?|propert\w+|tests?), )+\d+ failures?.*/gm, (summary) =>
-    tallyFromTotal(
-      sumBefore(summary, 'doctests?|propert\\w+|tests?'),
-      sumBefore(summary, 'failures?|invalid'),
-      sumBefore(summary, 'skipped|excluded'),
-    ),
+  tallies: readEach(
+    /^Finished in .*\n+(?:\d+ (?:doctests?|propert\w+|tests?), )+\d+ failures?.*/gm,
+    (summary) =>
+      tallyFromTotal(
+        sumBefore(summary, 'doctests?|propert\\w+|tests?'),
+        sumBefore(summary, 'failures?|invalid'),
+        sumBefore(summary, 'skipped|excluded'),
+      ),
   ),
   failure: /^ +\d+\) ((?:doc)?test .+ \([\w.]+\))$/gm,
   none: /^There are no tests to run/m,
@@ -93,11 +95,14 @@ const pest: Runner = {
 
 const googletest: Runner = {
   inParts: true,
-  tallies: readEach(/^\[ {2}PASSED {2}\] \d+ tests?\.(?:\n\[ {2}(?:SKIPPED|FAILED ) \] .*)*/gm, (summary) => ({
-    passed: sumAfter(summary, 'PASSED {2}\\]'),
-    failed: sumAfter(summary, 'FAILED {2}\\]'),
-    skipped: sumAfter(summary, 'SKIPPED \\]'),
-  })),
+  tallies: readEach(
+    /^\[ {2}PASSED {2}\] \d+ tests?\.(?:\n\[ {2}(?:SKIPPED|FAILED ) \] .*)*/gm,
+    (summary) => ({
+      passed: sumAfter(summary, 'PASSED {2}\\]'),
+      failed: sumAfter(summary, 'FAILED {2}\\]'),
+      skipped: sumAfter(summary, 'SKIPPED \\]'),
+    }),
+  ),
   failure: /^\[ {2}FAILED {2}\] (\S+\.\S+) \(\d+ ms\)$/gm,
 };
 
@@ -105,7 +110,11 @@ const unity: Runner = {
   command: /^ceedling test/,
   inParts: true,
   tallies: readEach(/^\d+ Tests \d+ Failures \d+ Ignored/gm, (summary) =>
-    tallyFromTotal(sumBefore(summary, 'Tests'), sumBefore(summary, 'Failures'), sumBefore(summary, 'Ignored')),
+    tallyFromTotal(
+      sumBefore(summary, 'Tests'),
+      sumBefore(summary, 'Failures'),
+      sumBefore(summary, 'Ignored'),
+    ),
   ),
   failure: /^\S+:\d+:(\w+):FAIL\b/gm,
 };

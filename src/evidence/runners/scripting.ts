@@ -83,7 +83,11 @@ const bats: Runner = {
   command: /^bats( |$)/,
   byName: / (-f|--filter-\w+)[ =]/,
   tallies: readEach(/(?<!^Finished in .*\n+)^\d+ tests?, \d+ failures?.*/gm, (summary) =>
-    tallyFromTotal(sumBefore(summary, 'tests?'), sumBefore(summary, 'failures?'), sumBefore(summary, 'skipped|not run')),
+    tallyFromTotal(
+      sumBefore(summary, 'tests?'),
+      sumBefore(summary, 'failures?'),
+      sumBefore(summary, 'skipped|not run'),
+    ),
   ),
   failure: /^ ✗ (.+)$/gm,
 };

@@ -23,9 +23,12 @@ const READ_BY_RUNNERS = anyOf(
 
 export const isNeutralVariable = (variable: string): boolean => NEUTRAL.test(variable);
 
+export const isFilterVariable = (variable: string): boolean =>
+  READ_BY_RUNNERS.test(variable) && !isNeutralVariable(variable);
+
 /** The variables of an environment that are known to make a runner leave tests out. */
 export function listFilterVariables(environment: Record<string, string | undefined>): string[] {
   return Object.entries(environment)
     .map(([name, value = '']) => `${name}=${value}`)
-    .filter((variable) => READ_BY_RUNNERS.test(variable) && !isNeutralVariable(variable));
+    .filter(isFilterVariable);
 }

@@ -13,6 +13,7 @@ import { measureRun, MOST_RUNS } from '../ledger/prune.ts';
 import type { Ledger } from '../ledger/store.ts';
 import { findKind, runsTests } from '../shell/kinds.ts';
 import { parseStages } from '../shell/stages.ts';
+import { trackExportedFilters } from './exported-variables.ts';
 
 /** A conversation, with the authorised roots that its commands are filed under. */
 export type TranscriptSource = { conversation: Conversation; roots: string[] };
@@ -44,6 +45,7 @@ export function readTranscriptDelta(
       .slice(from, to)
       .map((action, at) => (fileActions[from + at] ??= toFileAction(action, { root, startFolder })));
 
+  const listExportedFilters = trackExportedFilters(actions);
   const finished = new Set(ledger.runs.filter(({ status }) => status === 'finished').map(({ id }) => id));
   const pendingRuns: PendingRun[] = [];
   let size = 0;
@@ -63,7 +65,15 @@ export function readTranscriptDelta(
 
     const { startedBy, endedBy, ...result } = action.result();
     const interpreted = interpretCommand(
-      { ...result, id, command: action.command, cwd, source: 'transcript', conversationId: conversation.id },
+      {
+        ...result,
+        id,
+        command: action.command,
+        cwd,
+        source: 'transcript',
+        conversationId: conversation.id,
+        inherited: listExportedFilters(at),
+      },
       root,
       settings,
     );
