@@ -45,8 +45,8 @@ export function readCalls(conversation: Conversation): RecordedCall[] {
   // The full file has the whole text, but can lack records that the compact one has.
   const byKey = new Map(compact?.map((action) => [action.key, action]));
   for (const action of full) {
-    const twin = byKey.get(action.key);
-    byKey.set(action.key, twin ? { ...action, result: () => chooseFinishedResult(action, twin) } : action);
+    const compactCall = byKey.get(action.key);
+    byKey.set(action.key, compactCall ? { ...action, result: () => chooseFinishedResult(action, compactCall) } : action);
   }
   return [...byKey.values()].sort((a, b) => a.sortedAt - b.sortedAt);
 }
@@ -58,11 +58,11 @@ function chooseFinishedResult(full: RecordedCall, compact: RecordedCall): CallRe
   return other.endedAt === undefined ? result : other;
 }
 
-function readFileCalls(path: string, brain: string): RecordedCall[] {
+function readFileCalls(path: string, artifactsDir: string): RecordedCall[] {
   const actions: RecordedCall[] = [];
   const keys = new Set<string>();
   for (const branch of splitBranches(readSteps(path))) {
-    const results = new CallResults(branch, brain);
+    const results = new CallResults(branch, artifactsDir);
     for (const planner of branch.steps
       .filter(({ role }) => role === 'planner')
       .sort((a, b) => a.index - b.index)) {
@@ -79,7 +79,7 @@ function readFileCalls(path: string, brain: string): RecordedCall[] {
           key,
           calledAt: planner.at,
           sortedAt,
-          result: () => results.of(planner, position),
+          result: () => results.read(planner, position),
         });
       }
     }
