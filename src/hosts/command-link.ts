@@ -20,7 +20,7 @@ export const linkPath = (): string =>
   join(homedir(), '.local', 'bin', onWindows ? 'dualbrain.cmd' : 'dualbrain');
 export const installedCommand = (): string => join(installFolder(), 'bin', 'dualbrain');
 
-function linkState(): 'absent' | 'ours' | 'foreign' {
+function readLinkState(): 'absent' | 'ours' | 'foreign' {
   const found = lstatSync(linkPath(), { throwIfNoEntry: false });
   if (!found) return 'absent';
   const ours = found.isSymbolicLink()
@@ -31,7 +31,7 @@ function linkState(): 'absent' | 'ours' | 'foreign' {
 
 /** Makes the `dualbrain` command. Returns false if something else has that name, which is left alone. */
 export function linkCommand(): boolean {
-  const state = linkState();
+  const state = readLinkState();
   // On Windows our script is written again, since an earlier release's differs.
   if (state === 'foreign' || (state === 'ours' && !onWindows)) return state === 'ours';
   mkdirSync(dirname(linkPath()), { recursive: true });
@@ -41,5 +41,5 @@ export function linkCommand(): boolean {
 }
 
 export function unlinkCommand(): void {
-  if (linkState() === 'ours') rmSync(linkPath());
+  if (readLinkState() === 'ours') rmSync(linkPath());
 }

@@ -18,7 +18,10 @@ const ATTEMPTS = 3;
 export const failingPath = (conversationId: string): string =>
   conversationPath(conversationId, 'failing.json');
 
-/** Suggests `diagnose` once for each streak. Stop may be far off, so a failed command starts the worker at once. */
+/**
+ * Suggests `diagnose` once for each streak. The capture worker usually runs at the end of a turn, which is too
+ * late for this advice, so a failed command starts it at once.
+ */
 export async function takeStuckNotice(hooks: HostHooks, conversation: Conversation): Promise<string[]> {
   const path = conversationPath(conversation.id, 'watch.json');
   const watch = watchFile.peek(path) ?? { offset: 0, told: [] };
@@ -27,7 +30,7 @@ export async function takeStuckNotice(hooks: HostHooks, conversation: Conversati
   const stuck = streaks.find(({ id, attempts }) => attempts >= ATTEMPTS && !watch.told.includes(id));
   if (!stuck && !offset) return [];
 
-  // One notice covers every test that fails with it.
+  // Tests that fail together usually have one cause, so one notice covers all the present streaks.
   const told = stuck ? [...new Set([...watch.told, ...streaks.map(({ id }) => id)])] : watch.told;
   watchFile.write(path, { offset: offset || watch.offset, told });
   if (offset) (await import('../core/processes.ts')).spawnWorker('capture', conversation.id);

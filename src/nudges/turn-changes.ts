@@ -15,10 +15,10 @@ const turnStartFile = defineStateFile(
   v.object({ turn: v.string(), trees: v.record(v.string(), snapshotShape) }),
 );
 
-/** An edit by a shell command leaves no record in the transcript, so the gate needs a before to compare with. */
+/** An edit by a shell command leaves no record in the transcript, so the gate compares with this snapshot. */
 export async function markTurnStart(conversation: Conversation, turn: string): Promise<void> {
   const start = { turn, trees: {} as Record<string, TreeSnapshot> };
-  // Written first, so that a tree too large to read in time is tried only once a turn.
+  // A very large tree can take longer than the hook's deadline. Marking the turn first stops later hooks from trying again.
   turnStartFile.write(turnStartPath(conversation.id), start);
   for (const root of await listConversationRoots(conversation, loadSettings().workspace)) {
     start.trees[root] = await snapshotTree(root);
@@ -26,7 +26,7 @@ export async function markTurnStart(conversation: Conversation, turn: string): P
   turnStartFile.write(turnStartPath(conversation.id), start);
 }
 
-/** The code that the agent changed in a turn, relative to the root. Ignored files and documentation are none. */
+/** The code that the agent changed in a turn, relative to the root. Ignored files and documentation do not count. */
 export async function listCodeChangedInTurn(
   turn: Turn & { id: string; conversationId: string },
   root: string,

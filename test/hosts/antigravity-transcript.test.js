@@ -201,3 +201,42 @@ test('lines of any length are read whole, with a byte order mark or CRLF too', (
     [true, true, true],
   );
 });
+
+test('a message typed while a command runs is no rewind, wherever its line lies', () => {
+  for (const [name, exitCode] of [
+    ['foreground', 1],
+    ['background', 0],
+  ]) {
+    const lines = readFileSync(new URL(`queued/${name}.jsonl`, fixtures), 'utf8')
+      .trim()
+      .split('\n');
+    const [typed] = lines.splice(4, 1);
+    for (const place of [2, 3, 4]) {
+      const conversation = full(lines.toSpliced(place, 0, typed).join('\n'));
+      assert.deepEqual(
+        commandsOf(conversation).map((run) => [run.status, run.exitCode]),
+        [['finished', exitCode]],
+      );
+      assert.deepEqual(
+        readTurns(conversation).map(({ request }) => request),
+        ['fix the tide table', 'then get a review'],
+      );
+    }
+  }
+});
+
+test('a command that the user refused is denied, and one that broke off is cancelled', () => {
+  const statusAfter = (fields) =>
+    commandsOf(full(calls(1, 1, 'npm test') + step(2, 2, 'GENERIC', { status: 'ERROR', ...fields })))[0]
+      .status;
+  const refusal = 'user denied permission to run command:\nnpm test';
+  assert.deepEqual(
+    [
+      { content: refusal },
+      { content: `Encountered error in step execution: ${refusal}` },
+      { error: refusal },
+      { content: `context canceled\n${refusal}` },
+    ].map(statusAfter),
+    ['denied', 'denied', 'denied', 'cancelled'],
+  );
+});

@@ -70,7 +70,7 @@ export function checkTranscripts(): Diagnosis[] {
     .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)
     .slice(0, CONVERSATIONS)
     .map(({ conversation }) => conversation);
-  const seen = latest.flatMap(framingsIn);
+  const seen = latest.flatMap(listFramings);
   const unknown = seen.filter((framing) => framing === 'unknown').length;
   if (unknown > 0) {
     const detail = `Unknown framing in ${unknown} of the latest ${plural(seen.length, 'command result')}, so no exit code and no pass.`;
@@ -89,7 +89,7 @@ export function checkTranscripts(): Diagnosis[] {
   return [{ name, state: 'ok', detail: 'No command has been seen yet.' }];
 }
 
-function framingsIn(conversation: Conversation): Framing[] {
+function listFramings(conversation: Conversation): Framing[] {
   return readCalls(conversation)
     .filter(({ command }) => command !== undefined)
     .slice(-COMMANDS)

@@ -21,7 +21,7 @@ export async function checkPlugin(folder: string): Promise<Diagnosis[]> {
     files,
     ...(await Promise.all([
       check('Hooks', () => runHooks(folder)),
-      check('MCP server', () => handshake(folder)),
+      check('MCP server', () => listTools(folder)),
     ])),
   ];
 }
@@ -59,7 +59,7 @@ async function runHooks(folder: string): Promise<string> {
   return 'both answer';
 }
 
-async function handshake(folder: string): Promise<string> {
+async function listTools(folder: string): Promise<string> {
   const server = spawn(process.execPath, ['lib/mcp.mjs'], {
     cwd: folder,
     stdio: ['pipe', 'pipe', 'ignore'],

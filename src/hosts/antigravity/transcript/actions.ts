@@ -46,7 +46,10 @@ export function readCalls(conversation: Conversation): RecordedCall[] {
   const byKey = new Map(compact?.map((action) => [action.key, action]));
   for (const action of full) {
     const compactCall = byKey.get(action.key);
-    byKey.set(action.key, compactCall ? { ...action, result: () => chooseFinishedResult(action, compactCall) } : action);
+    byKey.set(
+      action.key,
+      compactCall ? { ...action, result: () => chooseFinishedResult(action, compactCall) } : action,
+    );
   }
   return [...byKey.values()].sort((a, b) => a.sortedAt - b.sortedAt);
 }

@@ -22,39 +22,39 @@ const TASK_START = /^Tool is running as a background task with task id: (\S+)/m;
 const TASK_END = /^Task id "[^"]*" (finished|was canceled) with result:\n([^]*?)(?:\nLog: \S+)?$/;
 const MESSAGE = /^\[Message\] .*?\bsender=(\S+) .*?\bcontent=([^]*?)(?:\n<\/SYSTEM_MESSAGE>\s*)?$(?![^])/m;
 const RESTART = /background tasks have been stopped/;
-const REFUSAL = /^(?:Encountered error in step execution: )?(?:permission check failed|tool call denied)/;
+const REFUSAL = /^(?:[\w ]+: )*(?:permission check failed|tool call denied|user denied permission)/i;
 
 /** Reads how the calls of one branch ended. */
 export class CallResults {
   readonly #branch: Branch;
-  readonly #brain: string;
+  readonly #artifactsDir: string;
   #messages?: SystemMessage[];
 
-  constructor(branch: Branch, brain: string) {
+  constructor(branch: Branch, artifactsDir: string) {
     this.#branch = branch;
-    this.#brain = brain;
+    this.#artifactsDir = artifactsDir;
   }
 
-  of(planner: Step, position: number): CallResult {
-    const result = this.#branch.resultOf(planner, position);
+  read(planner: Step, position: number): CallResult {
+    const result = this.#branch.findResult(planner, position);
     if (!result) {
-      const wentOn = this.#branch.lead !== planner || this.#branch.undoneFrom !== Infinity;
+      const wentOn = this.#branch.lastMessage !== planner || this.#branch.undoneFrom !== Infinity;
       return { status: wentOn ? 'cancelled' : 'running', exitCode: null, output: '', startedAt: planner.at };
     }
     const content = result.content();
     const { created = planner.at, completed = result.at } = parseHeaderTimes(content);
     const startedAt = Math.max(planner.at, Math.min(created, result.at));
-    if (result.status === 'RUNNING') return { ...this.#ofTask(result, content), startedAt };
+    if (result.status === 'RUNNING') return { ...this.#readTask(result, content), startedAt };
     const times = { startedAt, endedAt: Math.max(startedAt, completed) };
-    if (result.status === 'DONE') return { ...this.#finished(content), ...times };
+    if (result.status === 'DONE') return { ...this.#readFinished(content), ...times };
     const { output } = parseResult(content);
     const refused = result.status === 'INVALID' || REFUSAL.test(output);
     return { status: refused ? 'denied' : 'cancelled', exitCode: null, output: '', ...times };
   }
 
-  #finished(content: string): Omit<CallResult, 'startedAt'> {
+  #readFinished(content: string): Omit<CallResult, 'startedAt'> {
     const { savedAt, ...preview } = parseResult(content);
-    const saved = readHostFile(savedAt, this.#brain);
+    const saved = readHostFile(savedAt, this.#artifactsDir);
     if (saved === undefined) return { ...preview, status: 'finished' };
     const whole = parseResult(saved);
     return {
@@ -65,23 +65,23 @@ export class CallResults {
   }
 
   /** A background task's result is never updated. Its outcome is a later message, if it ever gets one. */
-  #ofTask(start: Step, content: string): Omit<CallResult, 'startedAt'> {
+  #readTask(start: Step, content: string): Omit<CallResult, 'startedAt'> {
     const task = TASK_START.exec(content)?.[1];
     const { rewritten } = parseResult(content);
-    const end = this.#messagesAfter(start).find(({ sender, text }) =>
+    const end = this.#listMessagesAfter(start).find(({ sender, text }) =>
       sender === 'system' ? RESTART.test(text) : sender === task && TASK_END.test(text),
     );
     const [, how, report = ''] = (end?.sender === task && TASK_END.exec(end?.text ?? '')) || [];
-    if (how === 'finished') return { ...this.#finished(report), rewritten, endedAt: end?.step.at };
+    if (how === 'finished') return { ...this.#readFinished(report), rewritten, endedAt: end?.step.at };
 
-    const log = readHostFile(/^Task logs are available at: (\S+)/m.exec(content)?.[1], this.#brain);
+    const log = readHostFile(/^Task logs are available at: (\S+)/m.exec(content)?.[1], this.#artifactsDir);
     const beforeCancel = report.split(/before the cancellation\.\n/)[1];
     const output = log ?? stripOutputLabel(beforeCancel ?? content.split('\nLog output:\n')[1] ?? '');
     const over = end !== undefined || this.#branch.undoneFrom !== Infinity;
     return { status: over ? 'cancelled' : 'running', exitCode: null, output, endedAt: end?.step.at };
   }
 
-  #messagesAfter(start: Step): SystemMessage[] {
+  #listMessagesAfter(start: Step): SystemMessage[] {
     this.#messages ??= this.#branch.steps
       .filter(({ role }) => role === 'message')
       .sort((a, b) => a.index - b.index)

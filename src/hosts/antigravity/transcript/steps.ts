@@ -31,16 +31,16 @@ type Fields = Record<string, unknown>;
 
 /** The steps of a transcript in file order. Damaged lines are skipped, and repeated ones count once. */
 export function readSteps(path: string): Step[] {
-  // A real command can start and end with a quote, so only the name tells the compact form.
+  // The compact file puts each value in quotes. So can a real command, so only the file's name tells the form.
   const compact = basename(path) === 'transcript.jsonl';
   const spansAt = new Map<number, ByteRange[]>();
   const steps: Step[] = [];
   forEachLine(path, (line, span) => {
     const step = parseStep(parseObject(line) ?? {}, span, compact);
     if (!step) return;
-    const rivals = spansAt.get(step.index) ?? [];
-    if (rivals.some((rival) => rival.length === span.length && readRange(rival) === line)) return;
-    spansAt.set(step.index, [...rivals, span]);
+    const earlierSpans = spansAt.get(step.index) ?? [];
+    if (earlierSpans.some((earlier) => earlier.length === span.length && readRange(earlier) === line)) return;
+    spansAt.set(step.index, [...earlierSpans, span]);
     steps.push(step);
   });
   return steps;
@@ -55,7 +55,7 @@ function parseStep(fields: Fields, span: ByteRange, compact: boolean): Step | un
   const at = parseTime(fields);
   const role = classifyStep(source, type);
   if (typeof index !== 'number' || Number.isNaN(at) || !role) return undefined;
-  const again = (): Fields => {
+  const readAgain = (): Fields => {
     const found = parseObject(readRange(span)) ?? {};
     // Compaction may have rewritten the file since.
     return found.step_index === index && parseTime(found) === at ? found : {};
@@ -67,9 +67,12 @@ function parseStep(fields: Fields, span: ByteRange, compact: boolean): Step | un
     // Older hosts put an error message where the result of a malformed call would be.
     status: type === 'ERROR_MESSAGE' ? 'INVALID' : (asText(status) ?? ''),
     calls: asList(tool_calls).map((call, position) =>
-      parseCall(call, compact, () => asList(again().tool_calls)[position]),
+      parseCall(call, compact, () => asList(readAgain().tool_calls)[position]),
     ),
-    content: () => asText(again().content) ?? '',
+    content() {
+      const { content, error } = readAgain();
+      return asText(content) || (asText(error) ?? '');
+    },
   };
 }
 
@@ -81,23 +84,25 @@ function classifyStep(source: unknown, type: unknown): Step['role'] | undefined 
   return type === 'SYSTEM_MESSAGE' ? 'message' : undefined;
 }
 
-function parseCall(call: unknown, compact: boolean, again: () => unknown): Call {
+function parseCall(call: unknown, compact: boolean, readAgain: () => unknown): Call {
   const name = isObject(call) ? asText(call.name) : undefined;
   const { read, isCut } = readArguments(call, compact);
   if (name === 'run_command')
     return { command: read('CommandLine'), commandCut: isCut('CommandLine'), cwd: read('Cwd') };
   if (!EDIT_TOOLS.test(name ?? '')) return {};
-  return { editedPath: read('Path') ?? read('TargetFile'), couldLeave: makeEditMatcher(again, compact) };
+  return { editedPath: read('Path') ?? read('TargetFile'), couldLeave: makeEditMatcher(readAgain, compact) };
 }
 
 function makeEditMatcher(call: () => unknown, compact: boolean): Call['couldLeave'] {
-  const plain = (text: string): string => text.replaceAll('\r\n', '\n').trim();
+  const normalise = (text: string): string => text.replaceAll('\r\n', '\n').trim();
   return (text) => {
     const { read, isCut } = readArguments(call(), compact);
     const whole = read('Content') ?? read('CodeContent');
     if (whole !== undefined && !isCut('Content') && !isCut('CodeContent'))
-      return plain(text) === plain(whole);
-    return plain(text).includes(plain(whole ?? read('Replacement') ?? read('ReplacementContent') ?? ''));
+      return normalise(text) === normalise(whole);
+    return normalise(text).includes(
+      normalise(whole ?? read('Replacement') ?? read('ReplacementContent') ?? ''),
+    );
   };
 }
 

@@ -9,12 +9,12 @@ import { parseUserRequest } from './user-request.ts';
 export function parseTurns(conversation: Conversation): Turn[] {
   const [full = [], compact = []] = findTranscripts(conversation).map(readFileTurns);
   // The full file has the whole text, but can lack records that the compact one has.
-  const fuller = lastStart(compact) > lastStart(full) ? compact : full;
+  const fuller = getLastStart(compact) > getLastStart(full) ? compact : full;
   const uncut = new Map(full.filter(({ answer }) => answer !== '').map((turn) => [turn.key, turn]));
   return fuller.map((turn) => uncut.get(turn.key) ?? turn);
 }
 
-const lastStart = (turns: Turn[]): number => turns.at(-1)?.startedAt ?? 0;
+const getLastStart = (turns: Turn[]): number => turns.at(-1)?.startedAt ?? 0;
 
 function readFileTurns(path: string): Turn[] {
   const turns: Turn[] = [];
@@ -44,6 +44,6 @@ function openTurn(step: Step): Turn {
 
 function listEditedFiles(planner: Step, branch: Branch): string[] {
   return planner.calls.flatMap(({ editedPath }, position) =>
-    editedPath && branch.resultOf(planner, position)?.status === 'DONE' ? editedPath : [],
+    editedPath && branch.findResult(planner, position)?.status === 'DONE' ? editedPath : [],
   );
 }
