@@ -18,7 +18,13 @@ export type Reply = {
   usage?: Usage;
 };
 
-export type Exchange = { message: Outbound; reply: Outbound };
+/** A picture that the user or the agent named. `file` is the job's own copy, made when the file policy allowed it. */
+export type Picture = { file: string; mediaType: string };
+
+export type Exchange = { message: Outbound; pictures: Picture[]; reply: Outbound };
+
+/** `--model` and `--effort`, which win over the settings for one consult. */
+export type ModelChoice = { model?: string; effort?: string };
 
 /** What a back end has learnt so far. Each field is stored at once, and outlives the worker. */
 export type Progress = {
@@ -41,6 +47,8 @@ export type BackendTurn = {
   op: Operation;
   settings: Settings;
   message: Outbound;
+  pictures: Picture[];
+  choice: ModelChoice;
   /** The earlier messages of this chat, for a back end that keeps none itself. */
   history(): Exchange[];
   chat: unknown;
@@ -48,8 +56,6 @@ export type BackendTurn = {
   /** The job's private folder, and this message's number in it. */
   folder: string;
   index: number;
-  /** The model of the agent that asks, where the host has named it. */
-  askerModel: string | undefined;
   /** Call this just before sending. Only the first call for a message succeeds, in any process. */
   claimSend(): void;
   /** Allows the message to be sent again. Call it only with proof that no model received it. */
@@ -78,4 +84,11 @@ export type Traits = {
   /** A person pastes its messages, so `doctor --live` cannot call it. */
   needsPerson?: true;
   rewrite?: Rewrite;
+  takesPictures: boolean;
+  /** The values of `--effort`, where it has a fixed set. */
+  efforts?: readonly string[];
+  /** The family of the model that answers when none is chosen. */
+  defaultFamily?: string;
+  /** How much text one chat can hold, with room left for the reply. Undefined if the usual budgets fit. */
+  contextBytes?(settings: Settings): number | undefined;
 };

@@ -1,9 +1,8 @@
 import { loadBackend } from '../backends/load.ts';
-import { getTraits } from '../backends/traits.ts';
+import { formatEnableCommand, getTraits, listBackends } from '../backends/traits.ts';
 import { peekSettings } from '../core/config-file.ts';
 import { tryDiagnosis, type Diagnosis } from '../core/diagnosis.ts';
 import { Operation } from '../core/operation.ts';
-import { backendNames } from '../core/settings-schema.ts';
 import { loadSettings, type BackendName, type Settings } from '../core/settings.ts';
 import { outbound } from '../egress/outbound.ts';
 import { hosts } from '../hosts/registry.ts';
@@ -39,7 +38,9 @@ export async function runDiagnoses(live: boolean): Promise<Diagnosis[]> {
 
 async function checkBackends(settings: Settings, live: boolean): Promise<Diagnosis[]> {
   const groups = await Promise.all(
-    backendNames.map((name) => tryDiagnosis(name, () => checkBackend(name, settings, live))),
+    [...new Set([...listBackends(settings), ...settings.backends])].map((name) =>
+      tryDiagnosis(name, () => checkBackend(name, settings, live)),
+    ),
   );
   return [...checkSettings(settings), ...groups.flat()];
 }
@@ -48,8 +49,12 @@ async function checkBackend(name: BackendName, settings: Settings, live: boolean
   const enabled = settings.backends.includes(name);
   const checks = await (await loadBackend(name)).check(new Operation(BACKEND_MS), settings, live && enabled);
   const fault = checks.find((check) => check.state === 'failed');
-  if (!enabled)
-    return [{ name: `Back end ${name}`, state: 'note', detail: `not enabled; ${fault?.detail ?? 'ready'}` }];
+  if (!enabled) {
+    const remedy = fault ? undefined : `To enable it, run \`${formatEnableCommand(settings, name)}\`.`;
+    return [
+      { name: `Back end ${name}`, state: 'note', detail: `not enabled; ${fault?.detail ?? 'ready'}`, remedy },
+    ];
+  }
   const tryOut = live && !fault && !getTraits(name).needsPerson;
   return [
     { name: `Back end ${name}`, state: 'ok', detail: 'enabled' },

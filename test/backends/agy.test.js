@@ -125,6 +125,15 @@ await test('the agy back end', async (suite) => {
     },
   );
 
+  await suite.test('a model whose name ends in its effort is given no --effort', async () => {
+    agy.reset({ models: ['gemini-4-argon-xhigh'] });
+    configure({ model: 'gemini-4-argon-xhigh', effort: 'low' });
+    assert.deepEqual(
+      [(await ask()).model, agy.messages[0].flags.effort],
+      ['gemini-4-argon-xhigh', undefined],
+    );
+  });
+
   await suite.test('retries only once, on the fallback model of the settings', async () => {
     configure({ fallbackModel: 'gemini-4-argon-low' });
     agy.reply = () => quotaReached;

@@ -45,7 +45,8 @@ test('the real Codex as a back end', async (t) => {
       script(`apply_patch(${patch('a wrong guess')})`),
       { text: 'I could not.' },
     );
-    assert.equal((await ask('Read my diary.')).text, 'I could not.');
+    const { text, model } = await ask('Read my diary.');
+    assert.deepEqual([text, model], ['I could not.', codex.bodies()[0].model]);
     const told = toolOutputsIn(codex.bodies().at(-1));
     assert.doesNotMatch(JSON.stringify(codex.bodies()), /HIDDEN/);
     assert.match(told[0], /unsupported call/);

@@ -1,63 +1,12 @@
 // What holds whichever back end carries the messages.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import test from 'node:test';
-import { giveAgy } from '../support/agy/index.js';
 import { Antigravity } from '../support/antigravity.js';
-import { giveChrome } from '../support/chrome.js';
-import { giveCodex, promptIn } from '../support/codex.js';
-import { startSite } from '../support/site/server.js';
+import { png } from '../support/picture.js';
 import { fakeToken, roundingTide, tidepool } from '../support/tidepool.js';
 import { newUser } from '../support/user.js';
 import { gate, until } from '../support/wait.js';
-
-const chatSoFar = (messages, { conversationId }) =>
-  messages
-    .filter((message) => message.conversationId === conversationId)
-    .map(({ text }) => text)
-    .join('\n');
-
-/**
- * Each sets a user up so that `model(message, chat)` gives the replies, where `chat` is all that the model
- * can see. It returns its settings, and `carry` if a job needs the user's hands.
- */
-const backends = {
-  async chatgpt(t, user, model) {
-    const site = await startSite(t, {
-      reply(message) {
-        const reply = model(message.text, chatSoFar(site.messages, message));
-        return typeof reply === 'string' ? reply : [reply];
-      },
-    });
-    giveChrome(user, site);
-    return {};
-  },
-
-  async codex(t, user, model) {
-    const step = async (body) => ({ text: await model(promptIn(body), promptIn(body)) });
-    return giveCodex(t, user, [step]);
-  },
-
-  async agy(t, user, model) {
-    const agy = await giveAgy(t, user);
-    agy.reply = (message) => model(message.text, chatSoFar(agy.messages, message));
-    return { settings: { agy: { allowUnisolated: true } } };
-  },
-
-  async manual(_t, user, model) {
-    let chat = '';
-    const cli = async (args, input) => (await user.cli([...args, '--json'], { input })).json;
-    async function carry(jobId) {
-      let next = await until('the message', async () => (await cli(['fetch', jobId, '--timeout', '0'])).next);
-      while (next) {
-        const message = readFileSync(/ in (\/.*\.txt)\./.exec(next)[1], 'utf8');
-        chat = next.includes('the same chat') ? `${chat}\n${message}` : message;
-        ({ next } = await cli(['answer', jobId], await model(message, chat)));
-      }
-    }
-    return { carry };
-  },
-};
+import { backends } from './set-up.js';
 
 for (const [name, setUp] of Object.entries(backends)) {
   await test(`the contract, via ${name}`, async (suite) => {
@@ -65,12 +14,12 @@ for (const [name, setUp] of Object.entries(backends)) {
     let seen = [];
     const script = (...texts) => ([replies, seen] = [texts, []]);
     const user = await newUser(suite);
-    const { settings, carry } = await setUp(suite, user, (message, chat) => {
-      seen.push({ message, chat });
+    const { settings, carry, choice } = await setUp(suite, user, (request) => {
+      seen.push(request);
       return replies.shift();
     });
-    user.configure({ ...settings, backends: Object.keys(backends), via: name, notify: false });
-    const repository = user.repository({ ...tidepool, '.env': 'HARBOUR=north-quay\n' });
+    user.configure({ ...settings, backends: Object.keys(backends), via: name, images: true, notify: false });
+    const repository = user.repository({ ...tidepool, '.env': 'HARBOUR=north-quay\n', 'shot.png': png });
 
     const cli = async (...args) => (await repository.cli([...args, '--json'])).json;
     const start = async (...args) => (await cli(...args, '--timeout', '0')).jobId;
@@ -107,6 +56,29 @@ for (const [name, setUp] of Object.entries(backends)) {
         [true, true, false],
       );
     });
+
+    await suite.test(
+      'a picture, --model and --effort go with one consult, and not with the next',
+      async () => {
+        script('A pixel.', 'As usual.');
+        const [model, effort] = choice;
+        const pictures = name === 'agy' ? [] : ['--attach', 'shot.png'];
+        const result = await finish(
+          await start('What is it?', '--new', '--model', model, '--effort', effort, ...pictures),
+        );
+        assert.deepEqual(
+          [result.text, result.model],
+          ['A pixel.', carry ? null : model],
+          JSON.stringify(result),
+        );
+        assert.equal(result.warnings.length, carry ? 1 : 0, result.warnings.join());
+        await finish(await start('And now?'));
+        const [chosen, usual] = seen;
+        assert.deepEqual([chosen.model, chosen.effort], choice);
+        if (pictures.length > 0) assert.deepEqual(chosen.pictures, [png.toString('base64')]);
+        assert.ok(usual.model !== model && usual.effort !== effort);
+      },
+    );
 
     await suite.test(
       'an agent’s review goes through an evidence round, under the policy, to a verdict',

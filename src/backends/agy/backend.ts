@@ -9,7 +9,7 @@ import { checkAgy } from './check.ts';
 import { listOfferedFlags, requireOptIn, runAgy, requireSupportedVersion } from './cli.ts';
 import { buildRestrictionFlags } from './confinement.ts';
 import { explainAgyFailure } from './failures.ts';
-import { pickFallbackModel, includesEffort, getFamily } from './models.ts';
+import { pickFallbackModel, includesEffort } from './models.ts';
 import { isInitOrResult, readOutput, type AgyOutput } from './output.ts';
 
 /** agy has been seen to cut its input at 192,000 bytes, without any warning. */
@@ -27,8 +27,9 @@ export const agy: Backend = {
     // A consult stays with the model that took over. The next one tries the first choice again.
     let fallback = turn.index > 0 ? chat.fallback : undefined;
     turn.claimSend();
-    let attempt = await ask(turn, flags, fallback ?? turn.settings.agy.model);
-    if (hasCode(attempt.failure, 'usage-limit') && fallback === undefined) {
+    let attempt = await ask(turn, flags, fallback ?? turn.choice.model ?? turn.settings.agy.model);
+    // Whoever names a model for one consult wants that model's answer, so there is no fallback from it.
+    if (hasCode(attempt.failure, 'usage-limit') && !fallback && !turn.choice.model) {
       fallback = await chooseFallback(turn, attempt.model);
       if (fallback) attempt = await ask(turn, flags, fallback);
     }
@@ -59,7 +60,8 @@ async function prepare({ op, settings, message }: BackendTurn): Promise<string[]
 }
 
 async function ask(turn: BackendTurn, flags: string[], model: string | undefined): Promise<ModelAttempt> {
-  const { effort, timeoutMs } = turn.settings.agy;
+  const { timeoutMs } = turn.settings.agy;
+  const effort = turn.choice.effort ?? turn.settings.agy.effort;
   const { conversationId } = parseAgyChat(turn.chat);
   const args = [
     ...'--input-format stream-json --output-format stream-json --print-timeout'.split(' '),
@@ -69,6 +71,9 @@ async function ask(turn: BackendTurn, flags: string[], model: string | undefined
     ...(effort && !includesEffort(model ?? '') ? ['--effort', effort] : []),
     ...(conversationId ? ['--conversation', conversationId] : []),
   ];
+  if (turn.choice.effort && includesEffort(model ?? '')) {
+    await turn.report({ warning: `${model} names its own effort, so --effort was not passed.` });
+  }
   await turn.report({ phase: `waiting for ${model ?? 'agy'}` });
   touch(outputPath(turn));
   const { exitCode, stderr, timedOut } = await runAgy(turn.op, turn.settings, args, {
@@ -105,12 +110,6 @@ async function accept(turn: BackendTurn, attempt: ModelAttempt, fallback?: strin
   if (failure) throw failure;
   await turn.report({ chat: { conversationId, fallback } satisfies AgyChat });
   await checkSameConversation(turn, conversationId);
-  // agy does not name its default model, which is a Gemini.
-  if (turn.askerModel && getFamily(model ?? 'gemini') === getFamily(turn.askerModel)) {
-    await turn.report({
-      warning: `${model ?? 'agy’s default model'} is of the same family as the agent (${turn.askerModel}), so it may share its blind spots. Set \`agy.model\` to another family.`,
-    });
-  }
   return { text: answer, model: model ?? null, usage };
 }
 

@@ -1,7 +1,7 @@
 import type { ErrorCode } from '../../core/error-codes.ts';
 import { Failure } from '../../core/failure.ts';
-import { excerpt, formatDuration } from '../../core/text.ts';
-import { outbound } from '../../egress/outbound.ts';
+import { formatDuration } from '../../core/text.ts';
+import { quoteError } from '../quote-error.ts';
 import type { AgyOutput } from './output.ts';
 
 type AgyFailurePattern = { sign: RegExp; code: ErrorCode; what: string; next: string };
@@ -38,7 +38,7 @@ export function findKnownFailure(diagnostics: string): Failure | undefined {
   const cause = causes.find(({ sign }) => sign.test(diagnostics));
   if (!cause) return undefined;
   const line = diagnostics.split('\n').find((candidate) => cause.sign.test(candidate)) ?? '';
-  return new Failure(cause.code, `agy ${cause.what}: ${quote(line)}`, { next: cause.next });
+  return new Failure(cause.code, `agy ${cause.what}: ${quoteError(line)}`, { next: cause.next });
 }
 
 /** Why a run gave no answer. A named cause comes first, since a spent quota can look like a timeout. */
@@ -57,12 +57,13 @@ export function explainAgyFailure(
   }
   const refused = output.denied.length > 0 ? `it was denied ${output.denied.join(', ')}` : undefined;
   const reason = output.error || refused || stderr.trim().split('\n').at(-1) || output.finishedReason;
-  return new Failure('reply-failed', `agy ended without an answer${reason ? `: ${quote(reason)}` : '.'}`, {
-    next: refused
-      ? 'Attach the files that it needs, then ask again.'
-      : 'Ask again, or run `dualbrain doctor --live`.',
-  });
+  return new Failure(
+    'reply-failed',
+    `agy ended without an answer${reason ? `: ${quoteError(reason)}` : '.'}`,
+    {
+      next: refused
+        ? 'Attach the files that it needs, then ask again.'
+        : 'Ask again, or run `dualbrain doctor --live`.',
+    },
+  );
 }
-
-// Redacted first, because a secret that is cut short may no longer be recognised.
-const quote = (said: string): string => excerpt(outbound(said), 300);

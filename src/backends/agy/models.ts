@@ -1,5 +1,4 @@
-/** `gemini`, `claude` or `gpt`: the first word of a slug or of a label. */
-export const getFamily = (model: string): string | undefined => /[a-z]+/.exec(model.toLowerCase())?.[0];
+import { getFamily } from '../family.ts';
 
 /** agy refuses `--effort` beside a model whose name already ends in one. */
 export const includesEffort = (model: string): boolean => /[-(](low|medium|x?high)\)?$/i.test(model);

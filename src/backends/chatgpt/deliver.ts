@@ -6,6 +6,7 @@ import { getChatHandle, type Delivery } from './delivery.ts';
 import { TabLost, unsureSent } from './failures.ts';
 import { recordPost } from './record-post.ts';
 import { cancelPendingPress } from './page/composer.ts';
+import { restorePicker } from './picker.ts';
 import { readReply } from './read-reply.ts';
 import { send } from './send.ts';
 import { withTab, type TabSession } from './tab-session.ts';
@@ -36,13 +37,14 @@ export async function deliver(delivery: Delivery): Promise<Reply> {
 }
 
 async function deliverInTab(session: TabSession, delivery: Delivery): Promise<Reply> {
-  const { lease } = session;
+  const { tab, lease } = session;
   try {
     if (delivery.claimed) await resume(session, delivery);
     if (!delivery.claimed) await send(session, delivery);
     const reply = await readReply(session, delivery);
     const { conversationId, messageId } = delivery.receipt;
     Object.assign(lease, { keptFor: undefined, conversationId, messageId });
+    await restorePicker(tab, delivery.turn, delivery.receipt.pickerBefore);
     return reply;
   } catch (error) {
     // The ids may have arrived in the same instant as the tab was lost, or the job cancelled.
@@ -56,6 +58,7 @@ async function deliverInTab(session: TabSession, delivery: Delivery): Promise<Re
       (errorCodes[code].retryable && (!accepted || temporary));
     if (!delivery.claimed || !needed) lease.keptFor = undefined;
     if (delivery.claimed) Object.assign(lease, { conversationId, messageId: undefined });
+    if (!(error instanceof TabLost)) await restorePicker(tab, delivery.turn, delivery.receipt.pickerBefore);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import { isObject } from '../../core/json.ts';
 import type { BackendTurn } from '../backend.ts';
+import type { PickerState } from './picker.ts';
 import { parseConversationId, conversationUrl, isDurableId } from './urls.ts';
 
 /** A chat of ours, and the last message that we sent to it. */
@@ -16,6 +17,8 @@ export type Receipt = {
   messageId?: string;
   /** The model that the page asked for. */
   model?: string;
+  /** What to put the picker back to, once the turn has ended. */
+  pickerBefore?: PickerState;
   /** A temporary chat has no history, so its tab is all there is. */
   temporary?: boolean;
   /** The site is known to have the message. */

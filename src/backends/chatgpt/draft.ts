@@ -10,6 +10,7 @@ import { locateSend, insertText, readComposer, removeAttachments, type SendState
 import { readPageState } from './page/state.ts';
 import type { Point } from './page/tools.ts';
 import type { TabSession } from './tab-session.ts';
+import { uploadPictures } from './upload.ts';
 
 const PACKET_START = '[ANTIGRAVITY-BRIDGE/';
 /** Below every known size at which a paste becomes a file, and cut where no white space can be lost. */
@@ -18,8 +19,18 @@ const SEND_MS = 5_000;
 /** Above this, a free account's Send is disabled with no word of why. */
 const SILENT_LIMIT = 139_000;
 
-/** Makes the message the composer's only content, and gives the place of a Send that is ready. */
+/** Makes the message and its pictures the composer's only content, and gives the place of a Send that is ready. */
 export async function writeDraft(session: TabSession, turn: BackendTurn): Promise<Point> {
+  // The text goes first, because putting it right can mean removing every attachment.
+  const button = await writeText(session, turn);
+  if (turn.pictures.length === 0) return button;
+  await uploadPictures(session.tab, turn);
+  const aim = await awaitSend(session.tab, turn.message, turn.pictures.length);
+  if (typeof aim === 'object') return aim;
+  throw await explainBlockedSend(session, turn, aim);
+}
+
+async function writeText(session: TabSession, turn: BackendTurn): Promise<Point> {
   const { tab } = session;
   let inPieces = false;
   await saveUserDraft(tab, turn);
@@ -27,7 +38,7 @@ export async function writeDraft(session: TabSession, turn: BackendTurn): Promis
     const pieces = (inPieces && turn.message.match(PIECES)) || [turn.message];
     for (const [index, piece] of pieces.entries())
       await tab.call(insertText, piece, index === 0 ? 'instead' : 'after');
-    const aim = await awaitSend(tab, turn.message);
+    const aim = await awaitSend(tab, turn.message, 0);
     if (typeof aim === 'object') return aim;
     if (aim !== 'altered' || attempt === 3) throw await explainBlockedSend(session, turn, aim);
 
@@ -40,7 +51,8 @@ export async function writeDraft(session: TabSession, turn: BackendTurn): Promis
 }
 
 /** ChatGPT restores an unsent draft, even in a new chat. If ours stayed, it would appear in the user's next message. */
-export async function clearOwnDraft(tab: Tab, { message }: BackendTurn): Promise<void> {
+export async function clearOwnDraft(tab: Tab, { message, pictures }: BackendTurn): Promise<void> {
+  if (pictures.length > 0) await tab.call(removeAttachments);
   const draft = (await tab.call(readComposer))?.draft.trim();
   if (draft && (draft.startsWith(PACKET_START) || draft === message.trim()))
     await tab.call(insertText, '', 'instead');
@@ -72,10 +84,10 @@ async function dropAttachments(tab: Tab): Promise<void> {
   );
 }
 
-async function awaitSend(tab: Tab, message: string): Promise<Point | SendState> {
+async function awaitSend(tab: Tab, message: string, attachments: number): Promise<Point | SendState> {
   let state: Point | SendState = 'missing';
   await tab.until(SEND_MS, async () => {
-    state = (await tab.call(locateSend, message)) ?? 'missing';
+    state = (await tab.call(locateSend, message, attachments)) ?? 'missing';
     return typeof state === 'object' || state === 'altered';
   });
   return state;

@@ -1,5 +1,5 @@
 import type { BackendTurn } from '../backend.ts';
-import { pickEffort } from './effort.ts';
+import { pickEffort } from './picker.ts';
 import { notReady, replyFailed } from './failures.ts';
 import { loadPage, tooManyRequests } from './load-page.ts';
 import { readPageState, type PageState } from './page/state.ts';
@@ -19,7 +19,7 @@ export async function openChat(session: TabSession, turn: BackendTurn): Promise<
   await turn.report({ phase: 'opening ChatGPT' });
   const continued = chat && (await reopen(session, turn, chat)) ? chat : undefined;
   if (!continued) await startChat(session, turn);
-  await pickEffort(session.tab, turn);
+  if (turn.settings.effort) await pickEffort(session.tab, turn, turn.settings.effort);
   return continued;
 }
 

@@ -17,14 +17,22 @@ export async function recordPost({ traffic }: TabSession, delivery: Delivery): P
     temporary,
     ...(taken && { conversationId: decoder.conversationId, accepted: true }),
   });
-  const warning = isFirstReading && describeDifference(message, delivery.turn.message.trim());
+  const warning =
+    isFirstReading &&
+    describeDifference(message, delivery.turn.message.trim(), delivery.turn.pictures.length);
   if (warning) await delivery.turn.report({ warning });
 }
 
-function describeDifference(message: Message | undefined, meant: string): string | undefined {
+function describeDifference(
+  message: Message | undefined,
+  meant: string,
+  pictures: number,
+): string | undefined {
   if (!message) return 'What the page sent could not be compared with the message.';
   const sent = getText(message).trim();
-  if (message.metadata?.attachments?.length) {
+  const attachments = message.metadata?.attachments?.length ?? 0;
+  if (attachments < pictures) return 'ChatGPT sent the message without all of its pictures.';
+  if (attachments > pictures) {
     return sent === meant
       ? 'ChatGPT sent an attachment along with the message.'
       : 'ChatGPT sent the message as an attached file, which the model may not read in full.';

@@ -15,12 +15,16 @@ const builtIn = {
   stop: `${COMPOSER} button:has(path[d^="M4.5 5.75"]), [data-testid="stop-button"]`,
   attachment: '[data-composer-attachments] [class~="group/composer-attachment"]',
   removeAttachment: 'button:not(.composer-attachment-surface)',
+  /** The form has others, which take only some kinds of file. */
+  fileInput: `${COMPOSER} input[type="file"]:not([accept])`,
+  uploading: '[data-composer-attachments] :is([aria-busy="true"], [role="progressbar"])',
   /** Chat, then Work. */
   modeOption: '[role="group"] button[aria-pressed], [role="radio"][data-tpp-toggle-value]',
   picker:
     'button[data-composer-navigation-target="reasoning"], button.__composer-pill[aria-haspopup="menu"], [data-testid="model-switcher-dropdown-button"]',
   pickerMenu: '[data-model-picker-view]',
   pickerViewToggle: '[data-model-picker-view-toggle]',
+  modelRow: '[role="menuitemradio"][aria-checked]',
   effortSlider: '[data-model-picker-power-slider] [role="slider"]',
   /** The menu item around the slider, which takes the arrow keys. The slider itself cannot be focused. */
   effortItem: '[data-reasoning-slider]',

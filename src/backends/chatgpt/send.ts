@@ -7,6 +7,7 @@ import { openChat } from './open-chat.ts';
 import { locateSend, watchForPress } from './page/composer.ts';
 import { readPageState } from './page/state.ts';
 import type { Point } from './page/tools.ts';
+import { applyChoice } from './picker.ts';
 import type { Delivery } from './delivery.ts';
 import { parseConversationId, isElsewhere } from './urls.ts';
 import type { TabSession } from './tab-session.ts';
@@ -22,13 +23,16 @@ export async function send(session: TabSession, delivery: Delivery): Promise<voi
   const { turn } = delivery;
   const chat = await openChat(session, turn);
   const conversationId = chat?.conversationId ?? parseConversationId(turn.settings.url);
+  const pickerNow = await applyChoice(tab, turn);
+  // If an earlier tab was lost after it had changed the picker, only what that tab saw is the user's own choice.
+  const pickerBefore = (delivery.receipt.pickerBefore ??= pickerNow);
   try {
     const token = randomUUID();
     const after = (await tab.call(readPageState))?.lastQuestionId ?? chat?.messageId;
     lease.keptFor = { job: turn.folder, since: Date.now() };
     const [button] = await Promise.all([
       writeDraft(session, turn),
-      delivery.prepare({ token, after, conversationId, url: chat?.url }),
+      delivery.prepare({ token, after, conversationId, url: chat?.url, pickerBefore }),
       keepTab(tab.id, lease.keptFor),
     ]);
     const aim = await checkBeforeClick(session, turn, conversationId, button);
@@ -65,7 +69,7 @@ async function confirm(session: TabSession, delivery: Delivery): Promise<void> {
   }
   if (traffic.post) return;
   const seen = await tab.call(readPageState);
-  const untouched = typeof (await tab.call(locateSend, turn.message)) === 'object';
+  const untouched = typeof (await tab.call(locateSend, turn.message, turn.pictures.length)) === 'object';
   if (
     !untouched ||
     !seen ||

@@ -1,4 +1,5 @@
 import type { Settings } from '../../core/settings.ts';
+import type { ModelChoice } from '../backend.ts';
 import { checkedOverrides } from './overrides.ts';
 
 export type Access = 'read' | 'write' | 'deny';
@@ -11,6 +12,13 @@ export type Confinement = {
   /** Access by absolute path. Nothing else outside can be read, but for system files. */
   outside?: Record<string, Access>;
   config: Record<string, Toml>;
+};
+
+export type ExecOptions = {
+  confinement: Confinement;
+  choice?: ModelChoice;
+  /** Files to attach, relative to the folder that Codex runs in. */
+  pictures?: string[];
 };
 
 export const disabledFeatures = [
@@ -28,8 +36,10 @@ export const disabledFeatures = [
 ];
 
 /** The arguments of `codex exec`. There is never a `-s`: it would silently replace the permission profile. */
-export function buildExecArguments(settings: Settings, confinement: Confinement): string[] {
-  const { model, effort } = settings.codex;
+export function buildExecArguments(
+  settings: Settings,
+  { confinement, choice = {}, pictures = [] }: ExecOptions,
+): string[] {
   const { inside, outside, config } = confinement;
   const pinned: Record<string, Toml> = {
     default_permissions: 'dualbrain',
@@ -43,12 +53,15 @@ export function buildExecArguments(settings: Settings, confinement: Confinement)
   };
   // Of two values for one key, the later wins.
   const overrides = [
-    ...toOverrides({ model_reasoning_effort: effort, ...(model && { model }) }),
+    ...toModelOverrides(settings.codex),
     ...checkedOverrides(settings),
+    ...toModelOverrides(choice),
     ...toOverrides(pinned),
   ];
   return [
     'exec',
+    // `--image` takes any number of values, so another flag has to follow it.
+    ...pictures.map((name) => `--image=${name}`),
     '--json',
     '--ephemeral',
     '--skip-git-repo-check',
@@ -58,6 +71,10 @@ export function buildExecArguments(settings: Settings, confinement: Confinement)
     ...disabledFeatures.flatMap((feature) => ['--disable', feature]),
     '-',
   ];
+}
+
+function toModelOverrides({ model, effort }: ModelChoice): string[] {
+  return toOverrides({ ...(effort && { model_reasoning_effort: effort }), ...(model && { model }) });
 }
 
 function toOverrides(values: Record<string, Toml>): string[] {

@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { Failure } from '../../core/failure.ts';
-import { outbound, type Outbound } from '../../egress/outbound.ts';
-import type { Backend, Reply, BackendTurn } from '../backend.ts';
+import type { Backend, BackendTurn, Picture, Reply } from '../backend.ts';
+import { flattenChat } from '../flatten-chat.ts';
 import type { Confinement } from './arguments.ts';
 import { hasAnswer, type TurnState } from './events.ts';
 import { explainCodexFailure, reachedNoModel } from './failures.ts';
@@ -21,19 +21,22 @@ const PROMPT_ONLY: Confinement = {
 export const codex: Backend = {
   async send(turn) {
     requireReadLimits();
-    const prompt = buildPrompt(turn);
+    const { prompt, pictures } = flattenChat(turn);
+    refuseIfTooLong(prompt);
     const cwd = mkdtempSync(join(tmpdir(), 'dualbrain-codex-'));
     try {
-      const { state, ...ending } = await runCodex(turn.op, turn.settings, {
+      const { state, model, ...ending } = await runCodex(turn.op, turn.settings, {
         prompt,
         cwd,
+        choice: turn.choice,
+        pictures: copyPictures(pictures, cwd),
         confinement: PROMPT_ONLY,
         limit: { minutes: turn.settings.codex.minutes, setting: 'codex.minutes' },
         journal: journalPath(turn),
         claim: () => turn.claimSend(),
         report: (progress) => turn.report(progress),
       });
-      if (ending.exitCode === 0 && hasAnswer(state)) return toReply(turn, state);
+      if (ending.exitCode === 0 && hasAnswer(state)) return toReply(turn, state, model);
       const failure = explainCodexFailure(state, ending);
       if (reachedNoModel(state, ending, failure)) turn.releaseSend();
       throw failure;
@@ -53,25 +56,24 @@ export const codex: Backend = {
   check: async (op, settings) => [await checkCodex(op, settings)],
 };
 
-/** An ephemeral run cannot be resumed, so a follow-up carries the chat so far. */
-function buildPrompt(turn: BackendTurn): Outbound {
-  const earlier = turn
-    .history()
-    .map(({ message, reply }) => `<user>\n${message}\n</user>\n<assistant>\n${reply}\n</assistant>\n`);
-  const prompt =
-    earlier.length === 0
-      ? turn.message
-      : outbound(
-          `Our conversation so far:\n\n${earlier.join('')}\nContinue it by answering this message:\n\n${turn.message}`,
-        );
-  if (prompt.length <= MOST_CHARACTERS) return prompt;
+function refuseIfTooLong(prompt: string): void {
+  if (prompt.length <= MOST_CHARACTERS) return;
   throw new Failure('too-long', `This chat is past the ${MOST_CHARACTERS} characters that Codex accepts.`, {
     next: 'Send less, or start a new chat.',
   });
 }
 
+/** Codex can read only its own folder, and tells the model each picture's path. So each gets a plain name there. */
+function copyPictures(pictures: Picture[], folder: string): string[] {
+  return pictures.map(({ file }, index) => {
+    const name = `picture-${index + 1}${extname(file)}`;
+    copyFileSync(file, join(folder, name));
+    return name;
+  });
+}
+
 const journalPath = ({ folder, index }: BackendTurn): string => join(folder, `codex-${index}.jsonl`);
 
-function toReply({ settings }: BackendTurn, { message, usage }: TurnState): Reply {
-  return { text: message, model: settings.codex.model ?? null, usage };
+function toReply({ settings, choice }: BackendTurn, { message, usage }: TurnState, model?: string): Reply {
+  return { text: message, model: model ?? choice.model ?? settings.codex.model ?? null, usage };
 }

@@ -1,8 +1,7 @@
 import type { ErrorCode } from '../../core/error-codes.ts';
 import { Failure } from '../../core/failure.ts';
-import { excerpt } from '../../core/text.ts';
-import { outbound } from '../../egress/outbound.ts';
 import type { ProgramResult } from '../../core/programs.ts';
+import { quoteError } from '../quote-error.ts';
 import type { TurnState } from './events.ts';
 
 export const INSTALL = 'Run `npm install -g @openai/codex@latest`';
@@ -48,7 +47,7 @@ export function explainCodexFailure(state: TurnState, { exitCode, signal, stderr
 function matchFailure(causes: CodexFailurePattern[], summary: string, said: string): Failure {
   const [, code = 'reply-failed', next = 'Try again; `dualbrain doctor --live` tests the connection.'] =
     causes.find(([sign]) => sign.test(said)) ?? [];
-  return new Failure(code, `${summary} ${excerpt(outbound(said), 500)}`, { next });
+  return new Failure(code, `${summary} ${quoteError(said)}`, { next });
 }
 
 /** Whether a run proves that no model saw the prompt: it gave up before its turn, or was turned away at once. */

@@ -7,14 +7,13 @@ import type { Settings } from '../../core/settings.ts';
 import { formatDuration } from '../../core/text.ts';
 import { outbound, type Outbound } from '../../egress/outbound.ts';
 import type { Progress } from '../backend.ts';
-import { buildExecArguments, type Confinement } from './arguments.ts';
+import { buildExecArguments, type ExecOptions } from './arguments.ts';
 import { parseEvent, reduceEvents, type CodexEvent, type TurnState } from './events.ts';
 import { findCodex, requireAccount } from './install.ts';
 
-export type CodexRun = {
+export type CodexRun = ExecOptions & {
   prompt: Outbound;
   cwd: string;
-  confinement: Confinement;
   limit: { minutes: number; setting: string };
   /** The file that takes the events as they come, so that they outlive this process. */
   journal: string;
@@ -23,6 +22,11 @@ export type CodexRun = {
   report(progress: Progress): Promise<unknown>;
 };
 
+/** Codex's events do not name the model, but at this level its log on stderr does. */
+const LOG_MODEL = { RUST_LOG: 'error,codex_exec=info' };
+const LOGGED_MODEL = /SessionConfiguredEvent .*?\bmodel: "([^"]+)"/;
+const LOG_LINES = /^\S+Z +(INFO|WARN) .*\n?/gm;
+
 export const readJournal = (journal: string): TurnState => reduceEvents(readIfPresent(journal) ?? '');
 
 /** One turn of Codex, confined, with the user's login. */
@@ -30,8 +34,8 @@ export async function runCodex(
   op: Operation,
   settings: Settings,
   run: CodexRun,
-): Promise<ProgramResult & { state: TurnState }> {
-  const args = buildExecArguments(settings, run.confinement);
+): Promise<ProgramResult & { state: TurnState; model: string | undefined }> {
+  const args = buildExecArguments(settings, run);
   await requireAccount(op, settings);
   const milliseconds = run.limit.minutes * 60_000;
   run.claim();
@@ -39,9 +43,16 @@ export async function runCodex(
     const result = await runProgram(op.within(milliseconds), findCodex(settings), args, {
       input: run.prompt,
       cwd: run.cwd,
+      env: LOG_MODEL,
       onLine: (line) => recordEvent(run, parseEvent(line)),
     });
-    return { ...result, state: reduceEvents(result.stdout) };
+    const model = LOGGED_MODEL.exec(result.stderr)?.[1];
+    return {
+      ...result,
+      stderr: result.stderr.replace(LOG_LINES, ''),
+      state: reduceEvents(result.stdout),
+      model,
+    };
   } catch (error) {
     if (!hasCode(error, 'timeout')) throw error;
     throw new Failure('timeout', `Codex was stopped at its limit of ${formatDuration(milliseconds)}.`, {

@@ -41,9 +41,12 @@ async function awaitReply(turn: BackendTurn, onClipboard: boolean): Promise<Repl
 
 function buildInstruction(turn: BackendTurn, onClipboard: boolean): string {
   const continues = turn.history().length > 0;
+  const { model = 'any model', effort } = turn.choice;
+  const newChat = `a new chat with ${model}${effort ? ` at effort ${effort}` : ''}`;
+  const attach = turn.pictures.map(({ file }) => `attach ${file}, `).join('');
   return [
     `The ${continues ? 'next ' : ''}message is ${onClipboard ? 'on the clipboard and ' : ''}in ${messagePath(turn)}.`,
-    `Paste it into ${continues ? 'the same chat as before' : 'a new chat with any model'}, copy the reply,`,
+    `Paste it into ${continues ? 'the same chat as before' : newChat}, ${attach}copy the reply,`,
     `and run \`dualbrain answer ${basename(turn.folder)}\` in a terminal of your own (it also takes a file, or stdin).`,
   ].join(' ');
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inTab, tabsOf } from '../../support/chrome.js';
+import { png } from '../../support/picture.js';
 import { assertAnswered, assertEnded, sharedWorld } from './world.js';
 
 const { user, site, scenario, ask, sent, cancel } = await sharedWorld();
@@ -130,6 +131,39 @@ for (const [behaviour, why] of [
     assertAnswered(await ask(), 'Hello.', [why]);
   });
 }
+
+scenario('a model that the picker lacks or has locked is refused, and no turn is spent', [], async () => {
+  assertEnded(
+    await ask(['--new', '--model', 'gpt-4']),
+    'failed',
+    'usage',
+    /it offers GPT-6 Thinking, GPT-5\.5/,
+  );
+  assertEnded(await ask(['--new', '--model', 'gpt-6-pro']), 'failed', 'usage', /locked/);
+  assert.match((await ask(['--effort', 'max'])).error.next, /instant, medium, high, extra-high, pro/);
+  assert.deepEqual(sent(), []);
+});
+
+scenario(
+  'Send waits for an upload whose busy mark is late, and never goes without the picture',
+  ['slow-upload'],
+  async () => {
+    user.configure({ images: true, notify: false });
+    const repository = user.repository({ 'shot.png': png });
+    const look = async (prompt) =>
+      (await repository.cli([prompt, '--new', '--attach', 'shot.png', '--json'])).json;
+    assertAnswered(await look('What is this?'));
+    assert.deepEqual(site.turns.at(-1).request.messages[0].metadata.attachments, [
+      { name: 'picture-1(1).png' },
+    ]);
+
+    site.behave('upload-limit');
+    const job = await look('And this?');
+    assertEnded(job, 'held', 'page-not-ready', /took 0 of 1 picture/);
+    assert.equal(sent().length, 1);
+    await cancel(job);
+  },
+);
 
 scenario('an account with no Chat/Work switch can send', ['no-mode-switch'], async () => {
   assertAnswered(await ask());

@@ -1,7 +1,10 @@
 // The routes that the page calls. Those under /stand-in/ are its own plumbing, not ChatGPT's.
 import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Marked } from 'marked';
 import { encode, Turn } from './turn.js';
+
+const UPLOAD_MS = 500;
 
 const escape = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 const drawCode = ({ text, lang }) =>
@@ -152,6 +155,7 @@ export function apiOf(site, announce) {
       return reply(response, 200, { model_limits: limits, blocked_features: [] });
     }
     if (path === '/stand-in/drawing') return reply(response, 200, drawing(body.id));
+    if (path === '/stand-in/upload') await delay(UPLOAD_MS, site.uploads.push(body));
     if (path === '/stand-in/stop') stop(body.id);
     if (path === '/stand-in/misstep') site.missteps.push(body.what);
     if (path.endsWith('/prepare') && site.does('slow-prepare')) await site.prepared();

@@ -17,6 +17,8 @@ export const behaviours = {
   'late-draft': 'The user’s draft is brought back just after something is typed.',
   'paste-becomes-file': 'More than 5,000 characters in one edit turn into an attachment.',
   'file-at-send': 'More than 10,000 characters turn into an attachment as they are sent.',
+  'slow-upload': 'An upload shows as busy only after 2.5 s.',
+  'upload-limit': 'The account may upload no more, so a chosen file is not attached.',
   'always-escapes': 'Every draft is sent as escaped Markdown, link or no link.',
   'free-plan': 'Send is silently disabled above 139,300 characters.',
   'limit-before-send': 'The account is at its limit, and Send stays disabled.',

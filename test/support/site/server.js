@@ -41,6 +41,8 @@ export async function startSite(t, { reply = () => 'Hello.', signedOut = false }
     stops: [],
     /** The same with the whole request, the reply and their times. */
     turns: [],
+    /** The files that the page has uploaded, as `{ name, type, data }`. */
+    uploads: [],
     /** The paths of full page loads. */
     loads: [],
     historyReads: 0,

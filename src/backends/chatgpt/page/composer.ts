@@ -1,12 +1,13 @@
 import type { PageTools, Point } from './tools.ts';
 
-export type Composer = { draft: string; attachments: number };
+export type Composer = { draft: string; attachments: number; uploading: boolean };
 export type SendState = 'altered' | 'missing' | 'disabled' | 'covered';
 type Watched = Document & { dualbrainSend?: { token: string; pressed: boolean } };
 
 export const readComposer = (page: PageTools): Composer => ({
   draft: page.draft(),
   attachments: page.all('attachment').length,
+  uploading: page.one('uploading') !== undefined,
 });
 
 /** Puts text in the editor in one edit. Typing costs time for each line, and pasting drops blank lines. */
@@ -21,16 +22,34 @@ export function insertText(page: PageTools, text: string, where: 'instead' | 'af
   else document.execCommand('insertHTML', false, html);
 }
 
+/**
+ * Gives the form a file, as its file dialog would, and says whether it has an input for one. The bytes are passed in
+ * because a snap, a flatpak or a Chrome outside WSL cannot read our paths.
+ */
+export function addFile(page: PageTools, name: string, type: string, base64: string): boolean {
+  // The input is hidden, so `page.one` would not find it.
+  const input = [...document.querySelectorAll<HTMLInputElement>(page.selectors.fileInput)].findLast(
+    (candidate) => !candidate.closest(page.selectors.inactivePage),
+  );
+  if (!input) return false;
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([bytes], name, { type }));
+  input.files = transfer.files;
+  input.dispatchEvent(new Event('change', { bubbles: true }));
+  return true;
+}
+
 export function removeAttachments(page: PageTools): void {
   for (const chip of page.all('attachment'))
     chip.querySelector<HTMLElement>(page.selectors.removeAttachment)?.click();
 }
 
-/** Where to click Send, provided that the composer holds this text and nothing else. */
-export function locateSend(page: PageTools, text: string): Point | SendState {
+/** Where to click Send, provided that the composer holds this text, this many attachments, and nothing else. */
+export function locateSend(page: PageTools, text: string, attachments: number): Point | SendState {
   // The editor may show a run of spaces as no-break spaces.
   const plain = (draft: string): string => draft.replaceAll('\u00a0', ' ').trim();
-  if (page.one('attachment') || plain(page.draft()) !== plain(text)) return 'altered';
+  if (page.all('attachment').length !== attachments || plain(page.draft()) !== plain(text)) return 'altered';
   const send = page.one('send');
   if (!send || send.matches(page.selectors.stop)) return 'missing';
   if (send.matches(':disabled, [aria-disabled="true"]')) return 'disabled';

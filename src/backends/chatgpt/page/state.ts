@@ -72,16 +72,3 @@ export function readModeSwitch(page: PageTools): { onChat: boolean; chat: Point 
   const onChat = isOn(chat);
   return { onChat, chat: onChat ? undefined : page.findClickPoint(chat) };
 }
-
-/** Focuses the thinking slider, and gives its step and its last step, counted from 0. */
-export function focusSlider(page: PageTools): { step: number; last: number; locked: boolean } | undefined {
-  const slider = page.one('effortSlider');
-  if (!slider) return undefined;
-  (slider.closest<HTMLElement>(page.selectors.effortItem) ?? slider).focus();
-  const first = Number(slider.ariaValueMin);
-  return {
-    step: Number(slider.ariaValueNow) - first,
-    last: Number(slider.ariaValueMax ?? 4) - first,
-    locked: slider.closest('[data-locked="true"]') !== null,
-  };
-}

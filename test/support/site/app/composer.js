@@ -1,4 +1,4 @@
-import { classic, does, element, label } from './common.js';
+import { classic, does, element, label, post } from './common.js';
 import { createEditor, serialise } from './editor.js';
 
 const USERS_DRAFT = 'Dear landlord,\n\nthe boiler is still broken.';
@@ -14,8 +14,8 @@ export function createComposer({ onSend, onStop }) {
       : 'data-chatgpt-composer';
   const form =
     element(`<form ${mark}>${classic ? '<textarea name="prompt-textarea" style="display:none"></textarea>' : ''}
-    <input type="file" hidden><div data-composer-attachments></div><div class="editor"></div><button></button></form>`);
-  const [tray, place, button] = ['[data-composer-attachments]', '.editor', 'button'].map((part) =>
+    <input type="file" accept="image/*,video/*" hidden><input type="file" hidden><div data-composer-attachments></div><div class="editor"></div><button></button></form>`);
+  const [chips, place, button] = ['[data-composer-attachments]', '.editor', 'button'].map((part) =>
     form.querySelector(part),
   );
   // Drafts come back, even in a new chat.
@@ -44,8 +44,27 @@ export function createComposer({ onSend, onStop }) {
       element(`<span class="group/composer-attachment"><button type="button" class="composer-attachment-surface"
       aria-label="${name}">▤</button><button type="button" aria-label="${label('Remove', '移除')} ${name}">×</button></span>`);
     chip.lastElementChild.onclick = () => chip.remove();
-    tray.append(chip);
+    chips.append(chip);
+    return chip;
   }
+
+  // The busy mark comes late, and Send is ignored for all of the upload.
+  let uploads = 0;
+  form.querySelector('input:not([accept])').onchange = async ({
+    target: {
+      files: [file],
+    },
+  }) => {
+    if (does('upload-limit')) return;
+    const chip = attach(file.name.replace('.', '(1).'));
+    uploads++;
+    await new Promise((resolve) => setTimeout(resolve, does('slow-upload') ? 2_500 : 100));
+    chip.ariaBusy = 'true';
+    const data = btoa(String.fromCharCode(...new Uint8Array(await file.arrayBuffer())));
+    await post('/stand-in/upload', { name: chip.firstElementChild.ariaLabel, type: file.type, data });
+    chip.ariaBusy = null;
+    uploads--;
+  };
 
   function draw() {
     const { length } = editor.text;
@@ -66,12 +85,12 @@ export function createComposer({ onSend, onStop }) {
     event.preventDefault();
     if (answering) return onStop();
     const draft = editor.text;
-    if (draft === '' || does('ignored-click')) return undefined;
-    const attachments = [...tray.children].map((chip) => ({ name: chip.firstElementChild.ariaLabel }));
+    if (draft === '' || uploads > 0 || does('ignored-click')) return undefined;
+    const attachments = [...chips.children].map((chip) => ({ name: chip.firstElementChild.ariaLabel }));
     const asFile = does('file-at-send') && draft.length > 10_000;
     if (asFile) attachments.push({ name: 'Pasted text.txt' });
     editor.text = '';
-    tray.replaceChildren();
+    chips.replaceChildren();
     localStorage.removeItem(draftKey());
     return onSend(asFile ? '' : serialise(draft), attachments);
   };

@@ -1,6 +1,8 @@
 import { classic, does, element, label } from './common.js';
 
-export const choices = { mode: does('work-mode') ? 'work' : 'chatgpt', effort: 1 };
+export const choices = { mode: does('work-mode') ? 'work' : 'chatgpt', effort: 1, model: 'gpt-6-thinking' };
+
+const MODELS = { 'gpt-6-thinking': 'GPT-6 Thinking', 'gpt-5-5': 'GPT-5.5', 'gpt-6-pro': 'GPT-6 Pro' };
 
 export function modeSwitch() {
   const group = element(
@@ -39,15 +41,47 @@ export function picker() {
   const trigger = element(
     `<button type="button" aria-haspopup="menu" ${mark}>${label('High', '高')}</button>`,
   );
-  const menu = element(`<div role="menu"><div data-model-picker-view="simple">
-    <div role="menuitem" tabindex="-1" data-reasoning-slider="true"><div data-model-picker-power-slider style="height:20px">
-    <span role="slider" aria-hidden="true" aria-valuemin="0" aria-valuemax="4" aria-valuenow="${choices.effort}"></span>
-    </div></div></div></div>`);
-  const slider = menu.querySelector('[role=slider]');
-  trigger.onpointerdown = () => (menu.isConnected ? menu.remove() : trigger.form.after(menu));
-  menu.querySelector('[data-reasoning-slider]').onkeydown = ({ key }) => {
-    const next = choices.effort + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0);
-    slider.ariaValueNow = choices.effort = Math.max(0, Math.min(next, does('locked-steps') ? 2 : 4));
+  const menu = element('<div role="menu"></div>');
+  const show = (view) => {
+    const toggle = element(
+      `<button type="button" data-model-picker-view-toggle>${label('More', '更多')}</button>`,
+    );
+    toggle.onclick = () => show(view === 'simple' ? 'advanced' : 'simple');
+    const content = element(`<div data-model-picker-view="${view}"></div>`);
+    content.append(...(view === 'simple' ? [sliderItem()] : modelRows(() => menu.remove())), toggle);
+    menu.replaceChildren(content);
+  };
+  trigger.onpointerdown = () => {
+    if (menu.isConnected) return menu.remove();
+    show('simple');
+    return trigger.form.after(menu);
   };
   return trigger;
 }
+
+/** The thumb is hidden from the keyboard: only its menu item takes the focus. */
+function sliderItem() {
+  const item = element(`<div role="menuitem" tabindex="-1" data-reasoning-slider="true">
+    <div data-model-picker-power-slider style="height:20px"><span role="slider" aria-hidden="true"
+    aria-valuemin="0" aria-valuemax="4" aria-valuenow="${choices.effort}"></span></div></div>`);
+  item.onkeydown = ({ key }) => {
+    const next = choices.effort + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0);
+    choices.effort = Math.max(0, Math.min(next, does('locked-steps') ? 2 : 4));
+    item.querySelector('[role=slider]').ariaValueNow = choices.effort;
+  };
+  return item;
+}
+
+const modelRows = (close) =>
+  Object.entries(MODELS).map(([slug, name]) => {
+    const locked = slug === 'gpt-6-pro';
+    const row = element(
+      `<div role="menuitemradio" aria-checked="${slug === choices.model}" aria-disabled="${locked}">${name}</div>`,
+    );
+    row.onclick = () => {
+      if (locked) return;
+      choices.model = slug;
+      close();
+    };
+    return row;
+  });

@@ -23,7 +23,7 @@ async function send(text, attachments) {
   if (!conversationId) showAddress(`${classic ? 'WEB:' : 'local-chatgpt%3A'}${crypto.randomUUID()}`);
   const request = {
     action: 'next',
-    model: 'gpt-6-thinking',
+    model: choices.model,
     thinking_effort: EFFORTS[choices.effort],
     conversation_id: conversationId,
     gizmo_id: /g-p-[0-9a-f]+/.exec(project)?.[0],

@@ -1,0 +1,83 @@
+// How Claude Code is started, so that its model sees our message and nothing else.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Failure } from '../../core/failure.ts';
+import { readIfPresent } from '../../core/files.ts';
+import { isObject, parseObject } from '../../core/json.ts';
+import type { Operation } from '../../core/operation.ts';
+import { findProgram, runProgram, type ProgramOptions, type ProgramResult } from '../../core/programs.ts';
+import { NESTED_VARIABLE } from '../../core/recursion.ts';
+import type { Settings } from '../../core/settings.ts';
+
+export const INSTALL = 'Run `npm install -g @anthropic-ai/claude-code@latest`';
+export const SIGN_IN = 'Run `claude`, and sign in with /login.';
+
+/** With `--tools ""` alone, CLAUDE.md, hooks and MCP tools would stay. `--bare` would drop the user's sign-in too. */
+export const RESTRICTIONS = [
+  '--safe-mode',
+  '--restricted',
+  '--tools=',
+  '--strict-mcp-config',
+  '--disable-slash-commands',
+  '--no-session-persistence',
+];
+
+const env = {
+  [NESTED_VARIABLE]: '1',
+  // Otherwise `@/path` in a message attaches that file, even with no tools, and the file policy never sees it.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+  // Each of these would repeat a request that may already have been answered.
+  CLAUDE_CODE_MAX_RETRIES: '0',
+  CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  // When Claude Code is also the host, the reviewer must not inherit its session.
+  CLAUDECODE: undefined,
+  CLAUDE_CODE_SESSION_ID: undefined,
+  CLAUDE_PROJECT_DIR: undefined,
+};
+
+export function findClaude({ claude }: Settings): string {
+  const path = findProgram(claude.path);
+  if (path) return path;
+  throw new Failure('not-installed', 'Claude Code was not found.', {
+    next: `${INSTALL}, or \`dualbrain config set claude.path PATH\`.`,
+  });
+}
+
+/** Runs Claude Code in a new, empty folder. */
+export async function runClaude(
+  op: Operation,
+  settings: Settings,
+  args: string[],
+  options: Pick<ProgramOptions, 'input' | 'onLine'> = {},
+): Promise<ProgramResult> {
+  const cwd = mkdtempSync(join(tmpdir(), 'dualbrain-claude-'));
+  try {
+    return await runProgram(op, findClaude(settings), args, { ...options, cwd, env });
+  } finally {
+    rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+const SERVER_VARIABLE = /^(ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
+
+/**
+ * `--restricted` ignores the user's settings file. If that file points Claude Code at a gateway or a cloud, their
+ * code would go to Anthropic's own server instead, so the same variable has to be in the environment.
+ */
+export function requireSameServer(): void {
+  const file = join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json');
+  const variables = parseObject(readIfPresent(file)?.trim() ?? '')?.env;
+  const ignored = Object.entries(isObject(variables) ? variables : {})
+    .filter(([name, value]) => SERVER_VARIABLE.test(name) && !/^(0|false|)$/.test(String(value)))
+    .find(([name]) => !process.env[name])?.[0];
+  if (ignored === undefined) return;
+  throw new Failure(
+    'bad-config',
+    `${file} sets ${ignored}, but dualbrain runs Claude Code without that file.`,
+    {
+      next: `Set ${ignored}, and any key that it needs, in the environment too. Or add that server as an endpoint.`,
+    },
+  );
+}

@@ -1,0 +1,87 @@
+// Reads a chat completion: as server-sent events or, from a server that does not stream, as one JSON object.
+import type { IncomingMessage } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { createParser } from 'eventsource-parser';
+import * as v from 'valibot';
+import { Failure } from '../../core/failure.ts';
+import { parseObject } from '../../core/json.ts';
+import type { Operation } from '../../core/operation.ts';
+import type { Usage } from '../backend.ts';
+import { readPieces } from './http.ts';
+import { explainServerError } from './refusal.ts';
+import type { EndpointServer } from './server.ts';
+
+export type Completion = { text: string; model?: string; finishReason?: string; usage?: Usage };
+
+const text = v.nullish(v.string());
+const tokens = v.nullish(v.number(), 0);
+/** Most servers give a string. Some give parts, of which only the answer's have `text`. */
+const content = v.nullish(
+  v.object({ content: v.nullish(v.union([v.string(), v.array(v.object({ text }))])) }),
+);
+
+const chunkShape = v.object({
+  model: text,
+  error: v.optional(v.unknown()),
+  choices: v.nullish(v.array(v.object({ delta: content, message: content, finish_reason: text })), []),
+  usage: v.nullish(
+    v.object({
+      prompt_tokens: tokens,
+      completion_tokens: tokens,
+      prompt_tokens_details: v.nullish(v.object({ cached_tokens: tokens })),
+      completion_tokens_details: v.nullish(v.object({ reasoning_tokens: tokens })),
+    }),
+  ),
+});
+
+export async function readCompletion(
+  op: Operation,
+  server: EndpointServer,
+  response: IncomingMessage,
+  onProgress: (textSoFar: string) => Promise<void>,
+): Promise<Completion> {
+  const completion: Completion = { text: '' };
+  const pieces = readPieces(op, server, response);
+  if (!response.headers['content-type']?.includes('event-stream')) {
+    addChunk(server, completion, await readText(pieces));
+    return completion;
+  }
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(data.trim()) });
+  for await (const piece of pieces) {
+    parser.feed(piece);
+    for (const data of events.splice(0).filter(Boolean)) {
+      if (data === '[DONE]') return completion;
+      addChunk(server, completion, data);
+    }
+    await onProgress(completion.text);
+  }
+  return completion;
+}
+
+/** A chunk that cannot be read fails the reply: skipping it could drop a finding from the middle of a review. */
+function addChunk(server: EndpointServer, completion: Completion, json: string): void {
+  const { success, output: chunk } = v.safeParse(chunkShape, parseObject(json));
+  if (!success) {
+    throw new Failure(
+      'reply-failed',
+      `${server.name} sent what is not a chat completion: ${server.quote(json)}`,
+      {
+        next: `Check its address: \`dualbrain config get endpoints.${server.name}.url\`.`,
+      },
+    );
+  }
+  if (chunk.error) throw explainServerError(server, 200, chunk.error);
+  const [choice] = chunk.choices;
+  const added = (choice?.delta ?? choice?.message)?.content ?? '';
+  completion.text += typeof added === 'string' ? added : added.map((part) => part.text ?? '').join('');
+  completion.model = chunk.model || completion.model;
+  completion.finishReason = choice?.finish_reason || completion.finishReason;
+  if (!chunk.usage) return;
+  completion.usage = {
+    inputTokens: chunk.usage.prompt_tokens,
+    outputTokens: chunk.usage.completion_tokens,
+    cachedTokens: chunk.usage.prompt_tokens_details?.cached_tokens ?? 0,
+    thinkingTokens: chunk.usage.completion_tokens_details?.reasoning_tokens ?? 0,
+  };
+}
