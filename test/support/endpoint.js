@@ -13,7 +13,7 @@ export const toEvent = (value) => `data: ${JSON.stringify(value)}\n\n`;
  * change how the stream ends, or `{ status, headers, error }`. If it returns nothing, it has responded by itself.
  */
 export async function startEndpoint(t) {
-  const endpoint = { requests: [], reply: () => 'Hello.', models: [{ id: 'tide-7b' }] };
+  const endpoint = { requests: [], reply: async () => 'Hello.', models: [{ id: 'tide-7b' }] };
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
     endpoint.requests.push({ path: request.url, headers: request.headers, body });

@@ -14,19 +14,21 @@ const KEY = 'made-up-key';
 const CONTEXT = 4_096;
 const tools = process.env.TEST_TOOLS;
 
-const flags = `--alias smollm2 --host 127.0.0.1 --port 0 --ctx-size ${CONTEXT} --parallel 1 --threads 1 --temp 0 --n-predict 120 --api-key ${KEY}`;
-const server = spawn(join(tools, 'llama/bin/llama-server'), [
-  '--model',
-  join(tools, 'smollm2/model.gguf'),
-  ...flags.split(' '),
-]);
-after(() => server.kill('SIGKILL'));
-let log = '';
-for (const stream of [server.stdout, server.stderr]) stream.on('data', (bytes) => (log += bytes));
-const url = await until('the server to listen', () => {
-  assert.equal(server.exitCode, null, log);
-  return /listening on (http:\S+)/.exec(log)?.[1];
-});
+async function startServer(t, ...extraFlags) {
+  const flags = `--alias smollm2 --host 127.0.0.1 --port 0 --ctx-size ${CONTEXT} --parallel 1 --threads 1 --temp 0 --api-key ${KEY}`;
+  const model = ['--model', join(tools, 'smollm2/model.gguf')];
+  const server = spawn(join(tools, 'llama/bin/llama-server'), [...model, ...flags.split(' '), ...extraFlags]);
+  t.after(() => server.kill('SIGKILL'));
+  let log = '';
+  for (const stream of [server.stdout, server.stderr]) stream.on('data', (bytes) => (log += bytes));
+  return until('the server to listen', () => {
+    assert.equal(server.exitCode, null, log);
+    return /listening on (http:\S+)/.exec(log)?.[1];
+  });
+}
+
+// Left to itself the model rarely stops, so the server holds it to one sentence.
+const url = await startServer({ after }, '--grammar', 'root ::= [a-zA-Z ,]{1,60} "."');
 
 const user = await newUser({ after }, { env: { LLAMA_KEY: KEY } });
 const repository = user.repository({ 'shot.png': png });
@@ -50,18 +52,25 @@ test('doctor finds the model and its context size, and a live call is answered',
   assert.match(checks['Live call to llama'].detail, /^smollm2 answered/);
 });
 
-test('a wrong key holds the job, and the right one gets the model’s answer', async () => {
+test('a wrong key holds the job, and the right one gets the model’s answer', async (t) => {
   const question = ['What is the capital of France? Answer in one word.', '--new'];
   const { jobId, status, error } = await cli(question, { env: { LLAMA_KEY: 'wrong' } });
   assert.deepEqual([status, error.code], ['held', 'signed-out']);
   await cli(['replay', jobId]);
   const { text, model, usage, warnings } = await cli(['fetch', jobId]);
   assert.ok(text.length > 0 && usage.inputTokens > 50 && usage.outputTokens > 0, text);
+  t.diagnostic(text);
   assert.deepEqual([model, warnings], ['smollm2', []]);
 });
 
-test('an answer that reaches the output limit is a failure', async () => {
-  const { error, text } = await cli(['--derive', 'Write a long essay on the history of tides.', '--new']);
+test('an answer that reaches the output limit is a failure', async (t) => {
+  const limited = await startServer(t, '--n-predict', '3', '--ignore-eos');
+  await set(
+    'endpoints.limited',
+    JSON.stringify({ url: limited, model: 'smollm2', keyVariable: 'LLAMA_KEY' }),
+  );
+  await set('backends', 'llama', 'limited');
+  const { error, text } = await cli(['Why are there tides?', '--via', 'limited']);
   assert.deepEqual([error?.code, text], ['reply-failed', '']);
   assert.match(error.message, /length limit/);
 });
