@@ -36,7 +36,13 @@ function fieldRows({ properties = {}, required = [] }: Schema, prefix = ''): str
       required.includes(name) ? 'required' : fallback,
       field.description ?? '',
     ];
-    return [row, ...fieldRows((field.additionalProperties ?? {}) as Schema, `${name}.<folder>.`)];
+    return [
+      row,
+      ...fieldRows(
+        (field.additionalProperties ?? {}) as Schema,
+        `${name}.<${name === 'workspaces' ? 'folder' : 'name'}>.`,
+      ),
+    ];
   });
 }
 

@@ -7,6 +7,7 @@ import type { Prepared } from '../../src/consult/prepare.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { byteLength, formatSize } from '../../src/core/text.ts';
+import { describePicture } from '../../src/jobs/pictures.ts';
 import { startJob } from '../../src/jobs/start.ts';
 import { isReview } from '../../src/review/mode.ts';
 import { isInside } from '../../src/workspace/paths.ts';
@@ -30,6 +31,8 @@ type AskOptions = ResultOptions &
     only?: string[];
     file?: string;
     via?: string;
+    model?: string;
+    effort?: string;
     dryRun?: boolean;
   };
 
@@ -60,6 +63,8 @@ export const ask = new Command('ask')
   .option('--only <paths...>', 'review only these files or folders')
   .option('--file <file>', 'read the prompt from a file, or with - from stdin')
   .option('--via <backend>', 'an enabled back end')
+  .option('--model <name>', 'the back end’s model, for this consult only')
+  .option('--effort <level>', 'how hard it thinks, for this consult only')
   .option('--dry-run', 'print exactly what would be sent, and send nothing')
   .action(async (words: string[], options: AskOptions) => {
     const op = new Operation(options.timeout * 1000);
@@ -82,6 +87,8 @@ export const ask = new Command('ask')
       session: options.new ? 'new' : options.continue ? 'reuse' : undefined,
       via: options.via,
       isDryRun: options.dryRun,
+      model: options.model,
+      effort: options.effort,
     });
     if (options.dryRun) return printDryRun(prepared, options);
     for (const notice of prepared.notices) printNote(`warning: ${notice}`);
@@ -156,7 +163,8 @@ function printDryRun({ messages, withheld, notices, job }: Prepared, { json }: A
   const sizes = messages.map(byteLength);
   const warnings = [...new Set([...notices, ...job.warnings])];
   const reused = job.reusedAnswer && true;
-  if (json) return printJson({ backend: job.backend, messages, sizes, withheld, warnings, reused });
+  const { backend, pictures } = job;
+  if (json) return printJson({ backend, messages, sizes, pictures, withheld, warnings, reused });
   for (const message of messages) printExactly(message);
   const total = sizes.reduce((sum, size) => sum + size, 0);
   printNote(
@@ -164,6 +172,7 @@ function printDryRun({ messages, withheld, notices, job }: Prepared, { json }: A
       ? 'Nothing would be sent: this change is already approved. --new asks for a fresh review.'
       : `Nothing was sent. For ${job.backend}: ${sizes.map(formatSize).join(' + ')}, about ${Math.ceil(total / 4)} tokens.`,
   );
+  for (const picture of pictures ?? []) printNote(describePicture(picture));
   for (const { path, reason } of withheld) printNote(`withheld: ${path} (${reason})`);
   for (const warning of warnings) printNote(`warning: ${warning}`);
 }

@@ -1,5 +1,6 @@
 import { delimiter, dirname } from 'node:path';
 import { Command } from 'commander';
+import { formatFoundBackends } from '../../src/backends/discover.ts';
 import { manifest } from '../../src/core/manifest.ts';
 import { installedCommand, linkCommand, linkPath } from '../../src/hosts/command-link.ts';
 import { defaultHost } from '../../src/hosts/registry.ts';
@@ -17,5 +18,6 @@ export const install = new Command('install')
     if (!linked) printNote(`${linkPath()} is something else, and was left alone.`);
     const onPath = process.env.PATH?.split(delimiter).includes(dirname(linkPath()));
     const command = linked && onPath ? 'dualbrain' : `"${linked ? linkPath() : installedCommand()}"`;
+    print(formatFoundBackends());
     print(`Next: run \`${command} login\` to sign in to ChatGPT, then restart ${defaultHost.title}.`);
   });

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { readResult } from '../../src/api/result.ts';
 import { byteLength, formatSize } from '../../src/core/text.ts';
 import { readLoggedMessages } from '../../src/jobs/messages.ts';
+import { describePicture } from '../../src/jobs/pictures.ts';
 import { readJob } from '../../src/jobs/record.ts';
 import { jsonOption, type CommonOptions } from '../options.ts';
 import { print, printExactly, printJson } from '../terminal/print.ts';
@@ -20,8 +21,9 @@ export const show = new Command('show')
         ...(job.children && { jobId }),
       })),
     );
-    if (json) return printJson({ ...(await readResult(job)), messages });
+    if (json) return printJson({ ...(await readResult(job)), messages, pictures: job.pictures });
     print(`${job.id}: ${job.mode} via ${job.backend}, ${job.status}`);
+    for (const picture of job.pictures ?? []) print(describePicture(picture));
     for (const [index, { text, sent, reply }] of messages.entries()) {
       print(
         `\n===== message ${index + 1}, ${formatSize(byteLength(text))}, ${sent ? 'sent' : 'not sent'} =====`,

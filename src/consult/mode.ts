@@ -23,6 +23,8 @@ export type ConsultRequest = {
   via?: string;
   /** The messages will only be shown, so nothing may be stored. */
   isDryRun?: boolean;
+  model?: string;
+  effort?: string;
 };
 
 /** What a mode gathered for its first message, not yet laid out. */

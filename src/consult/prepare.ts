@@ -1,4 +1,4 @@
-import { asSent, chooseBackend } from '../backends/traits.ts';
+import { asSent, checkChoice, chooseBackend, fitToContext } from '../backends/traits.ts';
 import { digest } from '../core/digest.ts';
 import { Failure } from '../core/failure.ts';
 import type { Settings } from '../core/settings.ts';
@@ -11,6 +11,7 @@ import { consultInput } from './input.ts';
 import type { ConsultRequest, Mode } from './mode.ts';
 import { buildInstructions } from './packet/instructions.ts';
 import { getMessageLimit, getSizer, pack, type Section } from './packet/pack.ts';
+import { gatherPictures } from './pictures.ts';
 
 const PROMPT_BYTES = 256 * KIB;
 
@@ -19,15 +20,27 @@ export type Prepared = { job: JobRequest; messages: Outbound[]; withheld: Withhe
 
 /** Gathers, redacts and lays out all that a consult opens with. Nothing is stored or sent. */
 export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultRequest): Promise<Prepared> {
-  const { settings, conversation } = caller;
-  const backend = chooseBackend(settings, asked.via);
-  const request = { ...asked, prompt: checkPrompt(mode, asked.prompt) };
+  const { conversation } = caller;
+  const backend = chooseBackend(caller.settings, asked.via);
+  const settings = fitToContext(backend, caller.settings);
+  const choices = { [backend]: checkChoice(backend, asked) };
+  const pictures = gatherPictures(caller, mode, backend, asked.files);
+  const request = { ...asked, files: pictures.otherFiles, prompt: checkPrompt(mode, asked.prompt) };
   const { prompt } = request;
   const workspace = mode.seesWorkspace ? caller.workspace : undefined;
 
-  const material = await mode.gather(caller, request);
-  const sections = [...material.sections, buildInstructions(mode, workspace ? settings.rounds : 0)];
-  refuseIfOverBudget(sections, settings);
+  // An earlier approval saw neither these pictures nor this model, so it cannot stand for the answer.
+  const isFresh = pictures.listed ?? asked.model ?? asked.effort;
+  const material = await mode.gather(
+    { ...caller, settings },
+    isFresh ? { ...request, session: 'new' } : request,
+  );
+  const sections = [
+    ...material.sections,
+    ...pictures.sections,
+    buildInstructions(mode, workspace ? settings.rounds : 0),
+  ];
+  refuseIfOverBudget(sections, settings, settings.changeBytes < caller.settings.changeBytes);
   const opening = material.reused
     ? []
     : pack(mode.name, sections, getMessageLimit(mode, settings), getSizer(backend)).map(outbound);
@@ -41,13 +54,16 @@ export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultR
     owner: caller.owner,
     conversationId: conversation?.id,
     askerModel: conversation?.model,
+    choices,
+    pictures: pictures.listed,
     root: caller.workspace?.root,
-    fingerprint: digest([backend, sections.map(({ title, text, identity }) => [title, identity ?? text])]),
+    fingerprint: digest([choices, sections.map(({ title, text, identity }) => [title, identity ?? text])]),
     warnings,
     reusedAnswer: material.reused,
     session: request.session ?? mode.session,
     saveInput(jobId) {
       consultInput.write(jobId, { prompt, opening, workspace, baseCommit, fromEmpty });
+      pictures.save?.(jobId);
       material.save?.(jobId);
     },
   };
@@ -68,7 +84,7 @@ function checkPrompt(mode: Mode, prompt: string): string {
   );
 }
 
-function refuseIfOverBudget(sections: Section[], { changeBytes }: Settings): void {
+function refuseIfOverBudget(sections: Section[], { changeBytes }: Settings, isContext: boolean): void {
   const sizes = sections.map(({ title, text }) => ({ title, bytes: byteLength(text) }));
   const total = sizes.reduce((sum, { bytes }) => sum + bytes, 0);
   if (total <= changeBytes) return;
@@ -78,7 +94,7 @@ function refuseIfOverBudget(sections: Section[], { changeBytes }: Settings): voi
     'over-limit',
     `This consult is ${formatSize(total)}, over the budget of ${formatSize(changeBytes)} (${parts}). Nothing was sent.`,
     {
-      next: 'Narrow it: attach fewer files, review it in parts with a nearer `base`, or ignore build output. The user can also raise `changeBytes` in config.json.',
+      next: `Narrow it: attach fewer files, review it in parts with a nearer \`base\`, or ignore build output. ${isContext ? 'The budget is what this endpoint’s `contextTokens` holds.' : 'The user can also raise it with `dualbrain config set changeBytes BYTES`.'}`,
     },
   );
 }

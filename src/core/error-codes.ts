@@ -21,7 +21,10 @@ const catalogue = {
   'bad-base': { exit: 2, meaning: '`base` names no commit, or shares no history with HEAD.' },
   'nothing-to-review': { exit: 2, meaning: 'There is no change against the base.' },
   'over-limit': { exit: 2, meaning: 'The input is past a stated limit.' },
-  'backend-disabled': { exit: 2, meaning: 'The back end is not among the enabled `backends`.' },
+  'backend-disabled': {
+    exit: 2,
+    meaning: 'The back end is not among the enabled `backends`, or cannot run on this system.',
+  },
   'not-found': { exit: 2, meaning: 'No job, finding or note matches.' },
   recursion: { exit: 2, meaning: 'A model that dualbrain started tried to consult dualbrain.' },
   'file-refused': { exit: 6, meaning: 'The file policy forbids the file, or it is not text.' },
@@ -39,6 +42,7 @@ const catalogue = {
     meaning: 'The page did not load, is covered by a dialog, stays in Work mode or has changed.',
   },
   'not-installed': { exit: 3, retryable: true, meaning: 'The back end’s program is not installed.' },
+  'server-unreachable': { exit: 3, retryable: true, meaning: 'No connection to the endpoint could be made.' },
   'version-mismatch': {
     exit: 3,
     retryable: true,

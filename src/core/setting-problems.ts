@@ -19,6 +19,7 @@ const DESTINATIONS: Record<string, string[]> = {
   any: ['backends', 'via', 'panel'],
   chatgpt: ['url', 'port', 'profileDir'],
   codex: ['codex', 'codex.path', 'codex.overrides'],
+  claude: ['claude', 'claude.path'],
   agy: ['agy', 'agy.path'],
 };
 

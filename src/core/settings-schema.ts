@@ -3,10 +3,19 @@ import * as z from 'zod';
 import type { JsonPath } from './json.ts';
 import { KIB } from './text.ts';
 
-export const backendNames = ['chatgpt', 'codex', 'agy', 'manual'] as const;
-export type BackendName = (typeof backendNames)[number];
+export const backendNames = ['chatgpt', 'codex', 'claude', 'agy', 'manual'] as const;
+export type BuiltInBackend = (typeof backendNames)[number];
+/** A built-in back end, or the name of one of `endpoints`. */
+export type BackendName = string;
+export const isBuiltInBackend = (name: BackendName): name is BuiltInBackend =>
+  backendNames.some((builtIn) => builtIn === name);
 
-const backend = z.enum(backendNames);
+/** The steps of ChatGPT's slider, from the left. A plan may offer only the first few. */
+export const chatgptEfforts = ['instant', 'medium', 'high', 'extra-high', 'pro'] as const;
+export const claudeEfforts = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+
+// A name that matches nothing is refused when it is used. Dropping it here would send code to the next back end.
+const backend = z.string().regex(/^[a-z0-9][\w-]*$/i, 'must be letters, digits, - and _');
 const count = z.int().positive();
 const amount = z.number().positive();
 const text = z.string().min(1);
@@ -35,6 +44,25 @@ const workspaceRules = z.strictObject({
 export type WorkspaceRules = z.infer<typeof workspaceRules>;
 export const defaultWorkspaceRules = (): WorkspaceRules => workspaceRules.parse({});
 
+const endpoint = z.strictObject({
+  url: z.url({ protocol: /^https?$/ }).describe('The API’s base, such as `http://localhost:11434/v1`.'),
+  model: text.describe('The model, as the server names it.'),
+  keyVariable: z
+    .string()
+    .regex(/^[a-z_]\w*$/i, 'must be the name of a variable, not the key')
+    .optional()
+    .describe('The environment variable that holds the key.'),
+  contextTokens: count
+    .min(4_096)
+    .optional()
+    .describe('Its context size, to which messages and parts are fitted.'),
+  effort: text.optional().describe('Sent as `reasoning_effort`.'),
+  allowHttp: z.boolean().default(false).describe('Allow plain HTTP beyond this machine.'),
+  concurrency: count.default(1).describe('How many chats run at once.'),
+  minutes: amount.default(30).describe('How long one message may take.'),
+});
+export type EndpointSettings = z.infer<typeof endpoint>;
+
 /** All of `config.json`. The reference is generated from these descriptions. */
 export const settingsSchema = z.strictObject({
   backends: z.array(backend).default(['chatgpt']).describe('The back ends that may see your code.'),
@@ -50,7 +78,7 @@ export const settingsSchema = z.strictObject({
     .default('https://chatgpt.com/')
     .describe('Where new chats start, such as a Project.'),
   effort: z
-    .enum(['instant', 'medium', 'high', 'extra-high', 'pro'])
+    .enum(chatgptEfforts)
     .optional()
     .describe('ChatGPT’s thinking level; unset, the account’s last choice.'),
   tabs: count.max(4).default(2).describe('How many chats run at once.'),
@@ -65,6 +93,7 @@ export const settingsSchema = z.strictObject({
     .describe('The most that a consult may open with, over all its messages.'),
   rounds: z.int().min(0).default(4).describe('How many times the model may ask for more evidence.'),
   roundBytes: count.default(256 * KIB).describe('The most that is sent in answer, over all rounds.'),
+  images: z.boolean().default(false).describe('Allow attached pictures, which cannot be redacted.'),
   shareConversation: z
     .boolean()
     .default(true)
@@ -128,6 +157,21 @@ export const settingsSchema = z.strictObject({
       minutes: amount.default(30).describe('How long one message may take.'),
     })
     .prefault({}),
+  claude: z
+    .strictObject({
+      path: text.default('claude').describe('Claude Code.'),
+      model: text.optional().describe('The model; unset, Claude Code’s own default.'),
+      effort: z.enum(claudeEfforts).default('high').describe('The reasoning effort.'),
+      minutes: amount.default(30).describe('How long one message may take.'),
+    })
+    .prefault({}),
+  endpoints: z
+    .record(
+      backend.refine((name) => !isBuiltInBackend(name), 'is that of a built-in back end'),
+      endpoint,
+    )
+    .default({})
+    .describe('Chat-completions servers, each enabled by its name in `backends`.'),
   agy: z
     .strictObject({
       path: text.default('agy').describe('The Antigravity CLI.'),

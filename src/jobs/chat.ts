@@ -1,4 +1,5 @@
 import type { BackendTurn, Exchange, Progress, Reply, Usage } from '../backends/backend.ts';
+import { describeSameFamily } from '../backends/family.ts';
 import { loadBackend } from '../backends/load.ts';
 import { asSent, chooseBackend, getTraits } from '../backends/traits.ts';
 import { hasCode } from '../core/failure.ts';
@@ -14,6 +15,7 @@ import {
   releaseSend,
 } from './messages.ts';
 import { ownsJob } from './ownership.ts';
+import { listPictures, requirePicturesAllowed } from './pictures.ts';
 import { waitForSlot } from './queue.ts';
 import { jobPath, peekJob, readJob, type Job } from './record.ts';
 import { makeCancellation, type JobContext } from './run.ts';
@@ -43,6 +45,8 @@ export class Chat {
     const sent = logged?.claimed ? outbound(logged.text) : asSent(job.backend, await compose());
     const reply = logged?.reply ?? (await this.#exchange(index, sent));
     this.#replies.push(reply);
+    const warning = describeSameFamily(job.backend, reply.model, job.askerModel);
+    if (warning) await this.#report(index, { warning });
     return { sent, reply };
   }
 
@@ -59,6 +63,7 @@ export class Chat {
       await waitForSlot(op, job, places, () => this.#report(index, { phase: 'waiting for earlier jobs' }));
       op.signal.throwIfAborted();
       const claimed = isSendClaimed(job.id, index);
+      if (!claimed && listPictures(job, index).length > 0) requirePicturesAllowed(settings, job.backend);
       if (!claimed) logMessage(job.id, index, message);
       const turn = this.#turn(op, index, message);
       const reply = await (claimed ? backend.collect(turn) : backend.send(turn));
@@ -84,7 +89,8 @@ export class Chat {
       receipt: job.receipt?.index === index ? job.receipt.value : undefined,
       folder: jobPath(job.id),
       index,
-      askerModel: job.askerModel,
+      pictures: listPictures(job, index),
+      choice: job.choices?.[job.backend] ?? {},
       claimSend: () => {
         op.signal.throwIfAborted();
         if (!ownsJob(job.id) || peekJob(job.id)?.cancelRequested) throw makeCancellation();
@@ -111,8 +117,8 @@ export class Chat {
 }
 
 function readExchanges(job: Job): Exchange[] {
-  return readLoggedMessages(job.id).flatMap(({ text, reply }) =>
-    reply ? { message: outbound(text), reply: outbound(reply.text) } : [],
+  return readLoggedMessages(job.id).flatMap(({ text, reply }, index) =>
+    reply ? { message: outbound(text), pictures: listPictures(job, index), reply: outbound(reply.text) } : [],
   );
 }
 

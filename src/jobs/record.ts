@@ -44,6 +44,9 @@ const jobShape = v.object({
   owner: v.string(),
   conversationId: optionalString,
   askerModel: optionalString,
+  /** `--model` and `--effort`, by the back end that they were given for. A job that is moved leaves them behind. */
+  choices: v.optional(v.record(v.string(), v.object({ model: optionalString, effort: optionalString }))),
+  pictures: v.optional(v.array(v.object({ path: v.string(), mediaType: v.string(), bytes: v.number() }))),
   root: optionalString,
   /** Equal for two requests with the same content. */
   fingerprint: v.string(),

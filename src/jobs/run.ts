@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { fitToContext } from '../backends/traits.ts';
 import { errorCodes } from '../core/error-codes.ts';
 import { asFailure, Failure, hasCode } from '../core/failure.ts';
 import { Operation } from '../core/operation.ts';
@@ -67,7 +68,7 @@ async function attempt(job: Job, handle: JobHandler, stop: AbortController): Pro
       next: 'See logs/workers.log in the state folder.',
     });
   }
-  const settings = loadSettings({ ...job.variables, ...process.env });
+  const settings = fitToContext(job.backend, loadSettings({ ...job.variables, ...process.env }));
   requireKnownDestination(settings, job.backend);
   const op = new Operation(Infinity, stop.signal);
   stopAtTimeLimit(settings, stop);

@@ -18,6 +18,8 @@ export type JobRequest = Pick<
   | 'owner'
   | 'conversationId'
   | 'askerModel'
+  | 'choices'
+  | 'pictures'
   | 'root'
   | 'fingerprint'
   | 'warnings'
