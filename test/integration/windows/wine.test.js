@@ -10,7 +10,7 @@ import { startGitRelay } from './git-relay.js';
 const tools = realpathSync(join(process.env.TEST_TOOLS, 'windows'));
 const toWindowsPath = (path) => `Z:${path.replaceAll('/', '\\')}`;
 
-test('on Windows', { timeout: 900_000 }, async (t) => {
+test('on Windows', { timeout: 480_000 }, async (t) => {
   const env = {
     PATH: process.env.PATH,
     LANG: 'C.UTF-8',

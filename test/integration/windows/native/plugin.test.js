@@ -124,8 +124,9 @@ test('the file policy holds for backslashes, any letter case and a stream name',
     'PRIVATE\\plan.md',
     '..\\run\\package.json',
   ];
-  for (const { code, stdout, stderr } of await Promise.all(names.map(attach))) {
-    assert.deepEqual([code, stdout], [6, ''], stderr);
+  for (const name of names) {
+    const { code, stdout, stderr } = await attach(name);
+    assert.deepEqual([code, stdout], [6, ''], `${name}: ${stderr}`);
   }
   const { stdout, stderr } = await attach('src\\*.js');
   assert.match(stdout, /src\/report\.js[^]*src\/tide\.js/, stderr);
