@@ -5,6 +5,7 @@ import { readRunnerOutput } from '../evidence/runners/runners.ts';
 import { asRunnersPrint } from '../evidence/runners/terminal-output.ts';
 import { isExitHidden } from '../evidence/shell/exit-code.ts';
 import { findKind, isInert, isTaskRunner, runsTests } from '../evidence/shell/kinds.ts';
+import { listStricterOptions } from '../evidence/shell/normal-form.ts';
 import { parseEchoedScripts, scriptHidesExit } from '../evidence/shell/scripts.ts';
 import { parseStages, type Stage } from '../evidence/shell/stages.ts';
 import type { Check } from './check.ts';
@@ -55,9 +56,18 @@ function isSameCommand(step: Step, wanted: Invocation, { allTestsIn }: Run): boo
   return (
     isInPlace &&
     isOnSameCode &&
+    listStricterOptions(wanted.stage).every((option) => listStricterOptions(step.stage).includes(option)) &&
     (sortOptions(step.form) === sortOptions(wanted.form) || step.form === `${wanted.form} ${allTestsIn}`) &&
     step.variables.join() === wanted.variables.join()
   );
+}
+
+/** Whether these steps asked more than the check does, as `go test -race` does of `go test`. */
+export function isStricterThan(steps: Step[], check: Check): boolean {
+  const asked = listSpellings(check)
+    .flat()
+    .flatMap(({ stage }) => listStricterOptions(stage));
+  return steps.some(({ stage }) => listStricterOptions(stage).some((option) => !asked.includes(option)));
 }
 
 /** Whether a run looks like an attempt at the check: the same program or script, or else a test in its folder. */

@@ -3,7 +3,7 @@ import { listSteps, type Step } from '../evidence/interpret/steps.ts';
 import { findVeto } from '../evidence/interpret/veto.ts';
 import type { Evidence, Run } from '../evidence/run.ts';
 import type { Check } from './check.ts';
-import { findMatchingSteps, findScriptProblem, isVariationOf } from './match-steps.ts';
+import { findMatchingSteps, findScriptProblem, isStricterThan, isVariationOf } from './match-steps.ts';
 import { describesCode } from '../evidence/interpret/run-results.ts';
 
 export {
@@ -64,9 +64,11 @@ function judgeAttempt(run: Run, check: Check): 'passed' | 'failed' | Miss {
   const steps = findMatchingSteps(run, check) ?? [];
   const has = (result: Step['result']): boolean => steps.some((step) => step.result === result);
   const ownsFailure = listSteps(run).every((step) => step.result !== 'suspect' || steps.includes(step));
+  const unclear = (text: string): Miss => ({ code: 'unclear', text });
+  // Such a failure blocks as a run of its own, which a plain pass of the check must not replace.
+  if (has('failed') && isStricterThan(steps, check)) return unclear('it failed with stricter options');
   if (has('failed') || (has('suspect') && ownsFailure)) return 'failed';
   if (has('not-started')) return { code: 'could-not-run', text: 'it could not start' };
-  const unclear = (text: string): Miss => ({ code: 'unclear', text });
   if (has('hidden')) return unclear('a pipe, `;` or `||` hides its exit code');
   if (has('suspect')) return unclear('another part of the command may be what failed');
   if (has('unknown') || steps.length === 0) return unclear(run.unknownBecause ?? 'its exit code is unknown');

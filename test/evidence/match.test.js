@@ -379,3 +379,17 @@ test('a program is not documentation, whatever its name', () => {
     prose,
   );
 });
+
+test('a pass without the race detector or a coverage threshold does not stand for one with it', () => {
+  expect(check('go test ./...'), 'passed', ['go test -race ./...'], { output: '' });
+  expect(check('go test -race ./...'), 'narrowed', ['go test ./...'], { output: '' });
+  expect(check('npm test', { runs: ['jest --coverage'] }), 'narrowed', [
+    'npx jest',
+    'npm test -- --coverage=false',
+  ]);
+  const runs = [
+    ran('go test -race ./...', { exitCode: 1, output: '' }),
+    ran('go test ./...', { output: '' }),
+  ];
+  assert.deepEqual([judge(check('go test ./...'), ...runs), listOpenFailures(runs)], ['passed', [runs[0]]]);
+});

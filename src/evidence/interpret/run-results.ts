@@ -3,6 +3,7 @@ import { listSteps, type Step } from './steps.ts';
 import { findVeto } from './veto.ts';
 import { checksCode, type Evidence, type Run } from '../run.ts';
 import type { WorkKind } from '../shell/kinds.ts';
+import { listStricterOptions } from '../shell/normal-form.ts';
 
 export type RunClass = { kind: WorkKind; result: 'passed' | 'failed' | 'unknown' };
 
@@ -15,7 +16,13 @@ const CHOSEN_PART =
 export const describesCode = (run: Evidence): boolean => run.current || run.onlyDocumentationChanged === true;
 
 const toStepKey = ({ stage, folder, packages, variables, form }: Step): string =>
-  JSON.stringify([stage.container, folder ?? [stage.folder, packages], variables, form]);
+  JSON.stringify([
+    stage.container,
+    folder ?? [stage.folder, packages],
+    variables,
+    form,
+    listStricterOptions(stage),
+  ]);
 
 /** Equal for runs that do the same work, so that the later one replaces the earlier. */
 export function toCommandKey(run: Run): string {

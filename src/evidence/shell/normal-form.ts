@@ -28,7 +28,7 @@ const NEUTRAL_OPTIONS: [RegExp, RegExp][] = [
   ],
   [
     /^(npm|jest|vitest|react-scripts|ng|mocha|playwright)$/,
-    /--(run|ci|runInBand|no-watch|no-cache|watch(All)? false|no-coverage|coverage( false| true)?|bail( 1)?|forceExit|detectOpenHandles)|--(reporters?|maxWorkers|workers|outputFile) \S+/,
+    /--(run|ci|runInBand|no-watch|no-cache|watch(All)? false|coverage(?! false)( true)?|bail( 1)?|forceExit|detectOpenHandles)|--(reporters?|maxWorkers|workers|outputFile) \S+/,
   ],
   [
     /^(npm|turbo|nx)$/,
@@ -43,7 +43,7 @@ const NEUTRAL_OPTIONS: [RegExp, RegExp][] = [
   [/^tsc$/, /--pretty( true| false)?/],
   [
     /^pytest$/,
-    /-[vqsxl]+|-r\w+|--(no-header|disable-warnings|showlocals|no-cov|exitfirst)|--(tb|durations|junit-?xml|capture|maxfail|cov-report) \S+|--cov( [^-]\S*)?|-n \w+|-p no:(cacheprovider|warnings)/,
+    /-[vqsxl]+|-r\w+|--(no-header|disable-warnings|showlocals|exitfirst)|--(tb|durations|junit-?xml|capture|maxfail|cov-report) \S+|--cov( [^-]\S*)?|-n \w+|-p no:(cacheprovider|warnings)/,
   ],
   [/^unittest$/, /(?<=^ )discover|-[vqbf]|--(buffer|failfast)/],
   [/^manage\.py$/, /(-v|--verbosity) ?\d|--(no-?input|keepdb|failfast)|--parallel( \d+| auto)?/],
@@ -66,6 +66,12 @@ const NEUTRAL_OPTIONS: [RegExp, RegExp][] = [
   [/^(rspec|rails|rake|mix|swift)$/, /-v|-f ?[dp]|--format \S+|--(trace|backtrace|parallel)/],
   [/^(phpunit|pest|artisan|composer)$/, /--(testdox|no-coverage|no-interaction|compact)/],
 ].map(([program, words]) => [program as RegExp, new RegExp(` (?:${words?.source})(?= |$)`, 'g')]);
+
+/** These run the same tests and can fail for more reasons, as when coverage is below its threshold. */
+const STRICTER = /(?<= )(-race|--coverage|--cov|--locked|--frozen)(?=[ =]|$)/g;
+
+/** The options that a normal form leaves out, although a pass without them is worth less. */
+export const listStricterOptions = ({ text }: Stage): string[] => [...new Set(text.match(STRICTER))].sort();
 
 /** The program and its arguments, less the launcher, the folder, and options that cannot change the result. */
 export function toNormalForm(stage: Stage): string {
