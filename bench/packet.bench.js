@@ -9,10 +9,11 @@ const ROUNDS = 7;
 
 const pathOf = (index) => `packages/p${index % 50}/src/m${Math.floor(index / 50) % 40}/unit${index}.ts`;
 
+// Each name is unique, which is the slow case: the whole repository is searched for the callers of a rare name.
 const sourceOf = (index, edited = 0) =>
   Array.from({ length: 30 }, (_, step) => {
     const factor = step < edited ? 'rate * 2' : 'rate';
-    return `export function step${step}(rate: number): number {\n  return ${index} + ${factor};\n}\n`;
+    return `export function unit${index}Step${step}(rate: number): number {\n  return ${index} + ${factor};\n}\n`;
   }).join('\n');
 
 /** Edits one function in each of `count` files, spread over the repository. */

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { addFindings } from '../../src/review/findings/store.ts';
 import { sharedFixture } from '../hooks/fixture.js';
 import { findingsTag, requestTags } from '../support/shared-world.js';
 import { roundingTide } from '../support/tidepool.js';
 import { kill } from '../support/user.js';
 
 const { project, user } = await sharedFixture();
+process.env.DUALBRAIN_HOME = user.state;
 const finding = (fields) => ({
   severity: 'critical',
   file: 'src/tide.js',
@@ -15,11 +17,12 @@ const finding = (fields) => ({
 });
 
 /** A review by copy and paste, of a change that needs nothing but the reviewer's approval. */
-async function startReview() {
+async function startReview(raised = []) {
   const { repository, agent } = project();
   await agent.userSays('Round to the nearest minute.');
   agent.writeFile('src/tide.js', roundingTide);
   await agent.runCommand('npm test');
+  await addFindings(repository.path, { folder: '', files: ['src/tide.js'] }, raised);
   const { jobId } = (await repository.cli(['--review', '--json', '--timeout', '0'])).json;
   return {
     jobId,
@@ -66,6 +69,14 @@ test('a finding beside a request for evidence reaches the verdict, under its who
     findings.map(({ file, line }) => `${file}:${line}`),
     ['src/tide.js:2', 'src/report.js:3'],
   );
+});
+
+test('a ruling that is missing on a finding of dualbrain’s is asked for', async () => {
+  const raised = finding({ line: 2, fix: '', verified: true, raisedBy: ['dualbrain'] });
+  const { answer, readMessages } = await startReview([raised]);
+  assert.equal((await answer('[APPROVED]')).status, 'in_progress');
+  assert.equal((await answer(findingsTag({ id: 'F1', status: 'withdrawn' }))).verdict, 'approved');
+  assert.match((await readMessages())[1], /no ruling[^]*"id":"F1"/);
 });
 
 test('a reviewer who cannot review is not asked again', async () => {

@@ -141,3 +141,16 @@ test('a change beyond one packet goes in several, and the verdict is asked for l
     sent.length - 1,
   );
 });
+
+test('an answer stands when the follow-up question meets a usage limit', async (t) => {
+  const lastBeforeLimit = () => {
+    site.behave('usage-limit');
+    return 'Halves go up, which is wrong.';
+  };
+  const { agent, review, site } = await start({ replies: [lastBeforeLimit] });
+  t.after(() => site.behave());
+  agent.writeFile('src/tide.js', roundingTide);
+  const result = await review();
+  assert.equal(verdictOf(result), 'INCONCLUSIVE');
+  assert.match(result.text, /warning: A follow-up question got no answer[^]*Halves go up/);
+});

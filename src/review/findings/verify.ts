@@ -41,7 +41,8 @@ function* listCandidatePaths(stated: string, { folder }: Workspace, patches: Pat
   yield* patches
     .map(({ path }) => path)
     .filter((path) => written === '' || isNamesake(path) || name.endsWith(`/${path}`));
-  if (written !== '')
+  // Listing the repository is slow. A stored finding, which is checked without patches, has its whole path already.
+  if (written !== '' && patches.length > 0)
     yield* splitOnNul(askGitSync(folder, ['ls-files', '-z']))
       .filter(isNamesake)
       .slice(0, MOST_NAMESAKES);
