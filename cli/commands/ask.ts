@@ -3,19 +3,17 @@ import { isAbsolute, posix, relative, sep } from 'node:path';
 import { Command, Option } from 'commander';
 import { modeNames, modes, type ModeName } from '../../src/api/modes.ts';
 import type { Mode } from '../../src/consult/mode.ts';
-import type { Prepared } from '../../src/consult/prepare.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { Operation } from '../../src/core/operation.ts';
-import { byteLength, formatSize } from '../../src/core/text.ts';
-import { describePicture } from '../../src/jobs/pictures.ts';
 import { startJob } from '../../src/jobs/start.ts';
 import { isReview } from '../../src/review/mode.ts';
 import { isInside } from '../../src/workspace/paths.ts';
 import type { Workspace } from '../../src/workspace/roots.ts';
+import { printDryRun } from '../dry-run.ts';
 import { follow } from '../follow.ts';
 import { authoriseHere, resultOptions, type ResultOptions } from '../options.ts';
 import { readInput, readPiped, readPromptFile, splitOffPrompt } from '../prompt.ts';
-import { printExactly, printJson, printNote } from '../terminal/print.ts';
+import { printNote } from '../terminal/print.ts';
 
 type AskOptions = ResultOptions &
   Partial<Record<ModeName, boolean>> & {
@@ -62,7 +60,7 @@ export const ask = new Command('ask')
   .addOption(new Option('--commit <ref>', 'review that one commit').conflicts('base'))
   .option('--only <paths...>', 'review only these files or folders')
   .option('--file <file>', 'read the prompt from a file, or with - from stdin')
-  .option('--via <backend>', 'an enabled back end')
+  .option('--via <backends>', 'an enabled back end, or several with commas between, to ask each of them')
   .option('--model <name>', 'the back end’s model, for this consult only')
   .option('--effort <level>', 'how hard it thinks, for this consult only')
   .option('--dry-run', 'print exactly what would be sent, and send nothing')
@@ -157,22 +155,4 @@ function rebaseOnWorkspace(path: string, folder: string | undefined): string {
   if (folder === undefined || !isInside(folder, process.cwd()) || isAbsolute(path)) return path;
   const way = relative(folder, process.cwd()).replaceAll(sep, '/');
   return way === '' ? path : posix.join(way, path);
-}
-
-function printDryRun({ messages, withheld, notices, job }: Prepared, { json }: AskOptions): void {
-  const sizes = messages.map(byteLength);
-  const warnings = [...new Set([...notices, ...job.warnings])];
-  const reused = job.reusedAnswer && true;
-  const { backend, pictures } = job;
-  if (json) return printJson({ backend, messages, sizes, pictures, withheld, warnings, reused });
-  for (const message of messages) printExactly(message);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  printNote(
-    reused
-      ? 'Nothing would be sent: this change is already approved. --new asks for a fresh review.'
-      : `Nothing was sent. For ${job.backend}: ${sizes.map(formatSize).join(' + ')}, about ${Math.ceil(total / 4)} tokens.`,
-  );
-  for (const picture of pictures ?? []) printNote(describePicture(picture));
-  for (const { path, reason } of withheld) printNote(`withheld: ${path} (${reason})`);
-  for (const warning of warnings) printNote(`warning: ${warning}`);
 }

@@ -36,7 +36,7 @@ export const askChatgpt = defineTool({
       .enum(['reuse', 'new'])
       .optional()
       .describe('Continue this conversation’s last chat (the default, but for a review), or start one.'),
-    via: z.string().optional().describe('A back end that the user has enabled.'),
+    via: z.string().optional().describe('An enabled back end, or several with commas between.'),
     ...waitArguments,
     workspace: workspaceArgument,
   },

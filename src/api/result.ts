@@ -1,8 +1,9 @@
 import type { Usage } from '../backends/backend.ts';
 import type { FailureData } from '../core/failure.ts';
-import type { Job, JobStatus } from '../jobs/record.ts';
+import { listUnanswered, type Job, type JobStatus } from '../jobs/record.ts';
 import type { EvidenceCache, JudgedReview } from '../review/judge.ts';
 import { isReview } from '../review/mode.ts';
+import type { PublicPart } from '../review/parts.ts';
 import type { Reason } from '../verdict/reasons.ts';
 
 /** The fields that a finished review adds. */
@@ -29,6 +30,8 @@ export type JobResult = Partial<ReviewResult> & {
   next?: string;
   usage?: Usage;
   reused?: true;
+  /** For a review, and for any consult that went to several back ends: one for each chat. */
+  parts?: PublicPart[];
   targetId: string;
   expectedTurn: number;
 };
@@ -43,7 +46,7 @@ export async function readResults(jobs: Job[]): Promise<JobResult[]> {
 }
 
 async function buildResult(job: Job, cache: EvidenceCache): Promise<JobResult> {
-  const record = toPublicRecord(job);
+  const record = { ...toPublicRecord(job), parts: await listParts(job) };
   if (!isReview(job) || job.status !== 'done' || job.parent !== undefined) return record;
   const { judgeReview } = await import('../review/judge.ts');
   const { reasons, warnings, ...review } = await judgeReview(job, cache);
@@ -56,6 +59,15 @@ async function buildResult(job: Job, cache: EvidenceCache): Promise<JobResult> {
   };
 }
 
+async function listParts(job: Job): Promise<PublicPart[] | undefined> {
+  if (!job.children && (!isReview(job) || job.parent !== undefined)) return undefined;
+  const [{ listPublicParts }, { peekReview }] = await Promise.all([
+    import('../review/parts.ts'),
+    import('../review/record.ts'),
+  ]);
+  return listPublicParts(job, peekReview(job.id));
+}
+
 function toPublicRecord(job: Job): JobResult {
   const { id, status, mode, backend, text, model, warnings, error, title, usage } = job;
   return {
@@ -66,7 +78,7 @@ function toPublicRecord(job: Job): JobResult {
     text,
     model,
     conversationUrl: job.conversationUrl ?? null,
-    warnings,
+    warnings: [...warnings, ...(status === 'done' ? listUnanswered(job) : []).map(describeUnanswered)],
     error,
     title,
     createdAt: new Date(job.createdAt).toISOString(),
@@ -78,3 +90,6 @@ function toPublicRecord(job: Job): JobResult {
     expectedTurn: job.position,
   };
 }
+
+const describeUnanswered = ({ id, title, cause }: { id: string; title: string; cause: string }): string =>
+  `No answer from ${title}. ${cause} \`dualbrain replay ${id}\` asks again.`;

@@ -30,6 +30,8 @@ export type ConsultRequest = {
 /** What a mode gathered for its first message, not yet laid out. */
 export type Material = {
   sections: Section[];
+  /** Set, in place of `sections`, if the material is too large for one chat. */
+  parts?: { files: string[]; sections: Section[] }[];
   withheld: Withheld[];
   warnings: string[];
   /** What the model's requests for the diff compare with: a commit, the empty repository, or by default HEAD. */
@@ -41,8 +43,8 @@ export type Material = {
   reused?: ReusedAnswer;
   /** The job's title if the prompt is empty. */
   title?: string;
-  /** Stores whatever the mode keeps beside the job. It is called just before the job is created. */
-  save?: (jobId: string) => void;
+  /** Stores whatever the mode keeps beside a new job. `partIndexes` says which part each of its chats is given. */
+  save?: (jobId: string, partIndexes: number[]) => void;
 };
 
 /** One way of consulting the other model. Everything that differs between modes is here. */
@@ -57,7 +59,10 @@ export type Mode = {
   session: 'reuse' | 'new';
   /** The size of one message, unless `packetBytes` is set. */
   messageBytes: number;
-  gather(caller: Caller, request: ConsultRequest): Promise<Material>;
+  /** Whether the `panel` setting names its back ends when the request does not. */
+  usesPanel?: true;
+  /** `room` is how many bytes of sections one chat can take. */
+  gather(caller: Caller, request: ConsultRequest, room: number): Promise<Material>;
   /** Splits a reply into its requests for evidence and the text for a reader. */
   parseReply(text: string): { requests: Tagged[]; prose: string };
   /** Tried in order once the model has answered. The reply to the last one sent is the final reply. */

@@ -1,100 +1,121 @@
-import { asSent, checkChoice, chooseBackend, fitToContext } from '../backends/traits.ts';
+import { asSent, checkChoice, fitToContext } from '../backends/traits.ts';
 import { digest } from '../core/digest.ts';
-import { Failure } from '../core/failure.ts';
-import type { Settings } from '../core/settings.ts';
-import { byteLength, excerpt, formatSize, KIB } from '../core/text.ts';
+import type { BackendName } from '../core/settings-schema.ts';
+import { excerpt } from '../core/text.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
+import { requirePicturesAllowed } from '../jobs/pictures.ts';
 import type { JobRequest } from '../jobs/start.ts';
 import type { Withheld } from '../workspace/files.ts';
+import { checkPrompt, measureSections, refuseIfOverBudget } from './budget.ts';
 import type { Caller } from './caller.ts';
 import { consultInput } from './input.ts';
 import type { ConsultRequest, Mode } from './mode.ts';
 import { buildInstructions } from './packet/instructions.ts';
 import { getMessageLimit, getSizer, pack, type Section } from './packet/pack.ts';
+import { chooseBackends } from './panel.ts';
 import { gatherPictures } from './pictures.ts';
 
-const PROMPT_BYTES = 256 * KIB;
+/** One chat of a consult, with its opening messages exactly as they would be sent. */
+export type PreparedChat = { backend: BackendName; title: string; files?: string[]; messages: Outbound[] };
 
-/** A consult that is ready to start, with its opening messages exactly as they would be sent. */
-export type Prepared = { job: JobRequest; messages: Outbound[]; withheld: Withheld[]; notices: string[] };
+/** A consult that is ready to start. It has one chat for each back end and each part. */
+export type Prepared = { job: JobRequest; chats: PreparedChat[]; withheld: Withheld[]; notices: string[] };
 
-/** Gathers, redacts and lays out all that a consult opens with. Nothing is stored or sent. */
+/** Gathers, redacts and lays out all that a consult opens with. Nothing is sent. */
 export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultRequest): Promise<Prepared> {
-  const { conversation } = caller;
-  const backend = chooseBackend(caller.settings, asked.via);
-  const settings = fitToContext(backend, caller.settings);
-  const choices = { [backend]: checkChoice(backend, asked) };
+  const backends = chooseBackends(caller.settings, mode, asked);
+  const [backend] = backends;
+  // Every member of a panel is shown the same, so the smallest context sets the budget.
+  const settings = backends.reduce((fitted, name) => fitToContext(name, fitted), caller.settings);
+  const choices = Object.fromEntries(backends.map((name) => [name, checkChoice(name, asked)]));
   const pictures = gatherPictures(caller, mode, backend, asked.files);
-  const request = { ...asked, files: pictures.otherFiles, prompt: checkPrompt(mode, asked.prompt) };
-  const { prompt } = request;
+  if (pictures.listed) for (const name of backends) requirePicturesAllowed(settings, name);
+  const prompt = checkPrompt(mode, asked.prompt);
   const workspace = mode.seesWorkspace ? caller.workspace : undefined;
+  const closing = [...pictures.sections, buildInstructions(mode, workspace ? settings.rounds : 0)];
 
   // An earlier approval saw neither these pictures nor this model, so it cannot stand for the answer.
   const isFresh = pictures.listed ?? asked.model ?? asked.effort;
+  const request: ConsultRequest = {
+    ...asked,
+    prompt,
+    files: pictures.otherFiles,
+    via: asked.via === undefined && backends.length === 1 ? undefined : backends.join(),
+    session: isFresh ? 'new' : asked.session,
+  };
   const material = await mode.gather(
     { ...caller, settings },
-    isFresh ? { ...request, session: 'new' } : request,
+    request,
+    settings.changeBytes - measureSections(closing),
   );
-  const sections = [
-    ...material.sections,
-    ...pictures.sections,
-    buildInstructions(mode, workspace ? settings.rounds : 0),
-  ];
-  refuseIfOverBudget(sections, settings, settings.changeBytes < caller.settings.changeBytes);
-  const opening = material.reused
+  const parts = material.reused
     ? []
-    : pack(mode.name, sections, getMessageLimit(mode, settings), getSizer(backend)).map(outbound);
+    : (material.parts ?? [{ files: undefined, sections: material.sections }]);
+  const isContextLimit = settings.changeBytes < caller.settings.changeBytes;
+  for (const { sections } of parts) refuseIfOverBudget([...sections, ...closing], settings, isContextLimit);
 
+  const chats = backends.flatMap((name) =>
+    parts.map(({ files, sections }, index) => ({
+      backend: name,
+      title: nameChat(backends.length > 1 ? name : undefined, index, parts.length),
+      files,
+      index,
+      opening: pack(
+        mode.name,
+        [...sections, ...closing],
+        getMessageLimit(mode, settings),
+        getSizer(name),
+      ).map(outbound),
+    })),
+  );
   const { baseCommit, fromEmpty = false, withheld, warnings, notices = [] } = material;
+  const writeInput = (jobId: string, opening: string[] = []): void =>
+    consultInput.write(jobId, { prompt, opening, workspace, baseCommit, fromEmpty });
+  const hasChildren = chats.length > 1;
   const job: JobRequest = {
     kind: 'consult',
     mode: mode.name,
     backend,
     title: excerpt(prompt || (material.title ?? ''), 80),
     owner: caller.owner,
-    conversationId: conversation?.id,
-    askerModel: conversation?.model,
+    conversationId: caller.conversation?.id,
+    askerModel: caller.conversation?.model,
     choices,
     pictures: pictures.listed,
     root: caller.workspace?.root,
-    fingerprint: digest([choices, sections.map(({ title, text, identity }) => [title, identity ?? text])]),
+    fingerprint: digest([
+      choices,
+      [...parts.flatMap(({ sections }) => sections), ...closing].map(toIdentity),
+    ]),
     warnings,
     reusedAnswer: material.reused,
-    session: request.session ?? mode.session,
+    session: asked.session ?? mode.session,
+    children: hasChildren
+      ? chats.map(({ backend: name, title, opening }) => ({
+          backend: name,
+          title,
+          saveInput: (id) => writeInput(id, opening),
+        }))
+      : undefined,
     saveInput(jobId) {
-      consultInput.write(jobId, { prompt, opening, workspace, baseCommit, fromEmpty });
+      writeInput(jobId, hasChildren ? [] : chats[0]?.opening);
       pictures.save?.(jobId);
-      material.save?.(jobId);
+      material.save?.(
+        jobId,
+        chats.map(({ index }) => index),
+      );
     },
   };
-  return { job, messages: opening.map((message) => asSent(backend, message)), withheld, notices };
+  const asPrepared = ({ backend: name, title, files, opening }: (typeof chats)[number]): PreparedChat => ({
+    backend: name,
+    title,
+    files,
+    messages: opening.map((message) => asSent(name, message)),
+  });
+  return { job, chats: chats.map(asPrepared), withheld, notices };
 }
 
-function checkPrompt(mode: Mode, prompt: string): string {
-  if (mode.needsPrompt && prompt.trim() === '') {
-    throw new Failure('usage', 'The prompt is empty.', { next: 'Say what you want to know.' });
-  }
-  if (byteLength(prompt) <= PROMPT_BYTES) return outbound(prompt).trimEnd();
-  throw new Failure(
-    'over-limit',
-    `The prompt is ${formatSize(byteLength(prompt))}, and the limit is ${formatSize(PROMPT_BYTES)}.`,
-    {
-      next: 'Shorten it. Code, diffs and test output need no pasting: name the files instead.',
-    },
-  );
-}
+const toIdentity = ({ title, text, identity }: Section): unknown => [title, identity ?? text];
 
-function refuseIfOverBudget(sections: Section[], { changeBytes }: Settings, isContext: boolean): void {
-  const sizes = sections.map(({ title, text }) => ({ title, bytes: byteLength(text) }));
-  const total = sizes.reduce((sum, { bytes }) => sum + bytes, 0);
-  if (total <= changeBytes) return;
-  const largest = sizes.toSorted((a, b) => b.bytes - a.bytes).slice(0, 3);
-  const parts = largest.map(({ title, bytes }) => `${title}, ${formatSize(bytes)}`).join('; ');
-  throw new Failure(
-    'over-limit',
-    `This consult is ${formatSize(total)}, over the budget of ${formatSize(changeBytes)} (${parts}). Nothing was sent.`,
-    {
-      next: `Narrow it: attach fewer files, review it in parts with a nearer \`base\`, or ignore build output. ${isContext ? 'The budget is what this endpoint’s `contextTokens` holds.' : 'The user can also raise it with `dualbrain config set changeBytes BYTES`.'}`,
-    },
-  );
-}
+const nameChat = (member: string | undefined, index: number, parts: number): string =>
+  [member, parts > 1 && `part ${index + 1} of ${parts}`].filter(Boolean).join(', ');

@@ -67,6 +67,10 @@ export type EndpointSettings = z.infer<typeof endpoint>;
 export const settingsSchema = z.strictObject({
   backends: z.array(backend).default(['chatgpt']).describe('The back ends that may see your code.'),
   via: backend.optional().describe('The default back end; unset, the first of `backends`.'),
+  panel: z
+    .array(backend)
+    .default([])
+    .describe('The back ends of a review that names none; each reviews it separately.'),
   allow: z.array(folder).default([]).describe('Folders authorised with `dualbrain allow`.'),
   workspace: text.optional().describe('The authorised root, and the ceiling on all others.'),
 
@@ -90,7 +94,8 @@ export const settingsSchema = z.strictObject({
     .describe('The size of one message; unset, 96 KiB for a review and 128 KiB otherwise.'),
   changeBytes: count
     .default(352 * KIB)
-    .describe('The most that a consult may open with, over all its messages.'),
+    .describe('The most that one chat may open with, over all its messages.'),
+  maxParts: count.default(4).describe('The most chats that one reviewer may take for a large change.'),
   rounds: z.int().min(0).default(4).describe('How many times the model may ask for more evidence.'),
   roundBytes: count.default(256 * KIB).describe('The most that is sent in answer, over all rounds.'),
   images: z.boolean().default(false).describe('Allow attached pictures, which cannot be redacted.'),

@@ -138,3 +138,10 @@ export function* readNewestJobs(): Generator<Job> {
     if (job && job.parent === undefined) yield job;
   }
 }
+
+/** The children that had no answer when their parent last ended. */
+export function listUnanswered({ children = [] }: Job): { id: string; title: string; cause: string }[] {
+  return children
+    .filter(({ answered }) => !answered)
+    .map(({ id, title }) => ({ id, title, cause: peekJob(id)?.error?.message ?? 'It did not end.' }));
+}

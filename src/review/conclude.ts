@@ -3,21 +3,18 @@ import type { Job } from '../jobs/record.ts';
 import { toRelativeName } from '../workspace/paths.ts';
 import { recordOutcome } from './approvals.ts';
 import { findQuote } from './findings/live.ts';
+import { mergeAgreeingFindings, mergeRulings } from './findings/merge.ts';
 import { findRenumbered, readFindings, recordFindings } from './findings/store.ts';
 import { verifyFinding } from './findings/verify.ts';
 import { isObjectionWithFindings } from './opinions.ts';
-import { readPartReplies, readReview, type Review } from './record.ts';
-import { readAnswer, type ReviewerAnswer } from './reply/answer.ts';
-
-type PartReply = ReviewerAnswer & Pick<Job, 'backend'>;
+import { readPartReplies, type PartReply } from './parts.ts';
+import { readReview, type Review } from './record.ts';
 
 /** Stores what a review's parts have said, once they have all ended. */
 export async function concludeReview(job: Job, finalReply: string): Promise<void> {
+  if (job.parent !== undefined) return;
   const review = readReview(job.id);
-  const replies = readPartReplies(review, { ...job, text: finalReply }).map((part) => ({
-    backend: part.backend,
-    ...readAnswer(part),
-  }));
+  const replies = readPartReplies(review, { ...job, text: finalReply });
   await storeFindings(job.id, review, replies);
   await storeOutcome(job.id, review, replies);
 }
@@ -35,15 +32,20 @@ async function storeFindings(reviewId: string, review: Review, replies: PartRepl
   if (findings.length + review.carried.length === 0) return;
 
   const known = readFindings(root);
-  const rulings = replies.flatMap((reply) => reply.findings.rulings);
   const carried = review.carried.flatMap((shownId) => {
     const finding =
       (review.isFormat1 && findRenumbered(known, root, shownId)) || known.find(({ id }) => id === shownId);
-    const ruling = rulings.findLast(({ id }) => id === shownId)?.status;
+    const ruling = mergeRulings(shownId, review, replies);
     return finding ? { id: finding.id, ruling, isQuoteGone: !findQuote(root, finding) } : [];
   });
   const folder = toRelativeName(root, workspace.folder);
-  await recordFindings(root, { ...change, folder, reviewId, carried, findings });
+  await recordFindings(root, {
+    ...change,
+    folder,
+    reviewId,
+    carried,
+    findings: mergeAgreeingFindings(findings),
+  });
 }
 
 async function storeOutcome(reviewId: string, review: Review, replies: PartReply[]): Promise<void> {

@@ -1,63 +1,34 @@
+import { measureSections } from '../consult/budget.ts';
 import type { Caller } from '../consult/caller.ts';
 import type { ConsultRequest, Material } from '../consult/mode.ts';
-import type { Section } from '../consult/packet/pack.ts';
-import {
-  buildChangeSection,
-  buildEvidenceSection,
-  buildLeftOutSection,
-  gatherAttachments,
-  listOmitted,
-} from '../consult/packet/sections.ts';
-import type { BasedChange } from '../workspace/based-change.ts';
-import type { Withheld } from '../workspace/files.ts';
+import { buildChangeSection, gatherAttachments, listOmitted } from '../consult/packet/sections.ts';
 import { Approvals } from './approvals.ts';
-import {
-  buildAgentDocumentSections,
-  buildFindingSections,
-  buildRequestSection,
-} from './context/background.ts';
-import { buildContextSections } from './context/context.ts';
 import { assessCoverage } from './coverage.ts';
-import { buildEarlierRequestSection, findOriginalRequest } from './earlier-request.ts';
+import { findOriginalRequest } from './earlier-request.ts';
 import { listLiveFindings } from './findings/live.ts';
 import { readFindings, type Finding } from './findings/store.ts';
 import { foreseeObstacles } from './obstacles.ts';
+import { buildParts, buildSections, type Contents } from './packet.ts';
 import { isRaisedByDualbrain, raiseFindings } from './raised/raise.ts';
 import { writeReview, type Review } from './record.ts';
-import {
-  buildReuseSections,
-  digestQuestion,
-  listDiffIds,
-  planReuse,
-  readApprovingAnswer,
-  type Reuse,
-} from './reuse.ts';
-import { readSubject, toRootPath, type Subject } from './subject.ts';
+import { digestQuestion, listDiffIds, planReuse, readApprovingAnswer } from './reuse.ts';
+import { listRootPaths, readSubject, toRootPath, type Subject } from './subject.ts';
 import { snapshotReviewedContent } from './versions.ts';
 
-/** What goes to the reviewer, before it is laid out in sections. */
-type Contents = {
-  /** The files that the reviewer is asked to judge. */
-  sent: BasedChange;
-  diff: Section & { paged: boolean };
-  attached: Section[];
-  withheld: Withheld[];
-  findings: Finding[];
-  reuse: Reuse;
-  originalRequest: Review['request'];
-};
-
 /** Reads the change and all that goes with it, and prepares the review's record. */
-export async function gatherReview(caller: Caller, request: ConsultRequest): Promise<Material> {
+export async function gatherReview(caller: Caller, request: ConsultRequest, room: number): Promise<Material> {
   const subject = await readSubject(caller, request);
   const contents = await chooseContents(subject);
   const { approval } = contents.reuse;
   const sections = approval ? [] : await buildSections(subject, contents);
+  const parts =
+    measureSections(sections) > room ? await buildParts(subject, contents, sections, room) : undefined;
   const review = await buildRecord(subject, contents);
   const obstacles = approval ? { lasting: [], all: [] } : await foreseeObstacles(review, subject);
   const { base, baseCommit, warnings } = subject.change;
   return {
     sections,
+    parts,
     withheld: contents.withheld,
     warnings: [...obstacles.lasting, ...warnings],
     notices: obstacles.all,
@@ -65,7 +36,11 @@ export async function gatherReview(caller: Caller, request: ConsultRequest): Pro
     baseCommit,
     fromEmpty: baseCommit === undefined,
     title: `against ${base}`,
-    save: (jobId) => writeReview(jobId, review),
+    save(jobId, partIndexes) {
+      const whole = { files: listRootPaths(subject.workspace, contents.sent.files), carried: undefined };
+      const chats = partIndexes.map((index) => parts?.[index] ?? whole);
+      writeReview(jobId, { ...review, parts: chats.map(({ files, carried }) => ({ files, carried })) });
+    },
   };
 }
 
@@ -105,39 +80,6 @@ async function gatherFindings(subject: Subject): Promise<Finding[]> {
   return [...earlier, ...raised, ...dismissed];
 }
 
-async function buildSections(subject: Subject, contents: Contents): Promise<Section[]> {
-  const { caller, request, workspace, turns, policy, evidence } = subject;
-  const { conversation, settings } = caller;
-  const shared = settings.shareConversation ? conversation : undefined;
-  const sections = [
-    ...buildEarlierRequestSection(subject, contents.originalRequest),
-    ...(shared ? buildRequestSection(turns.map((turn) => turn.request)) : []),
-    ...(conversation ? [] : buildPromptSection('What the user asked for', request.prompt)),
-    contents.diff,
-    ...buildReuseSections(subject, contents.reuse),
-    ...contents.attached,
-    buildEvidenceSection(policy, evidence),
-    ...(conversation ? buildPromptSection('The agent’s claims, to be checked', request.prompt) : []),
-    ...(shared ? buildAgentDocumentSections(shared) : []),
-    ...buildFindingSections(contents.findings),
-    ...buildLeftOutSection(contents.withheld, conversation && !shared ? [UNSHARED] : []),
-  ];
-  const source = {
-    caller,
-    workspace,
-    policy,
-    sent: contents.sent,
-    head: subject.change.scope.target,
-    isPaged: contents.diff.paged,
-  };
-  return [...sections, ...(await buildContextSections(sections, source))];
-}
-
-const UNSHARED = 'The user’s words and the agent’s documents: not sent, because of a setting';
-
-const buildPromptSection = (title: string, text: string): Section[] =>
-  text.trim() ? [{ title, text, quoted: 'text' }] : [];
-
 async function buildRecord(subject: Subject, contents: Contents): Promise<Review> {
   const { request, workspace, change, tree, only, work, paths: files } = subject;
   const { approved, approval } = contents.reuse;
@@ -166,6 +108,6 @@ async function buildRecord(subject: Subject, contents: Contents): Promise<Review
     raised: contents.findings
       .filter((one) => one.status === 'open' && isRaisedByDualbrain(one))
       .map(({ id }) => id),
-    parts: approval ? [] : [{ files }],
+    parts: [],
   };
 }

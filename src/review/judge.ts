@@ -3,7 +3,7 @@ import { asFailure } from '../core/failure.ts';
 import { defaultWorkspaceRules } from '../core/settings-schema.ts';
 import { loadSettings } from '../core/settings.ts';
 import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.ts';
-import type { Job } from '../jobs/record.ts';
+import { listUnanswered, type Job } from '../jobs/record.ts';
 import { decide, type Judgement } from '../verdict/decide.ts';
 import type { RunRuleFacts } from '../verdict/facts.ts';
 import { requireUsableRules } from '../workspace/rule-problems.ts';
@@ -11,9 +11,10 @@ import type { Finding } from './findings/file.ts';
 import { listLiveFindings, toPublicFinding, type PublicFinding } from './findings/live.ts';
 import { readFindings } from './findings/store.ts';
 import { toOpinion, weighOpinions } from './opinions.ts';
+import { readPartReplies } from './parts.ts';
 import { isRaisedByDualbrain } from './raised/raise.ts';
-import { readPartReplies, readReview, type Review } from './record.ts';
-import { combineReplies, readAnswer, type ReviewerAnswer } from './reply/answer.ts';
+import { readReview, type Review } from './record.ts';
+import { combineReplies, type ReviewerAnswer } from './reply/answer.ts';
 import { readRunFacts } from './run-facts.ts';
 import { compareVersions, type VersionFacts } from './versions.ts';
 
@@ -41,13 +42,14 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
   }
 
   const review = await tryReading(() => readReview(job.id));
-  const answers = review && (await tryReading(() => readPartReplies(review, job).map(readAnswer)));
+  const answers = review && (await tryReading(() => readPartReplies(review, job)));
   const opinionFacts = review && answers && (await tryReading(() => weighOpinions(job.id, review, answers)));
   const findings = (review && (await tryReading(() => listOpenFindings(job.id, review)))) ?? [];
   const treeFacts = review && (await tryReading(() => readTreeFacts(job, review, cache)));
   if (review && treeFacts) await tryReading(() => requireUsableRules(review.workspace.root, loadSettings()));
   const judgement = decide({
     ...(opinionFacts ?? { opinions: (answers ?? [combineReplies([job.text])]).map(toOpinion) }),
+    unansweredParts: listUnanswered(job),
     only: review?.change.only,
     openFindings: findings.map((finding) => ({ ...finding, awaitsRuling: awaitsRuling(finding, answers) })),
     gaps: review?.coverage.gaps ?? [],
@@ -103,7 +105,8 @@ async function listOpenFindings(
       if (isRaisedByDualbrain(one)) return raised.includes(one.id) && isUnsettled(one, reviewId) ? one : [];
       return live.get(one.id) ?? (one.status === 'open' && one.reviews.includes(reviewId) ? one : []);
     })
-    .map(toPublicFinding);
+    .map(toPublicFinding)
+    .sort((a, b) => b.raisedBy.length - a.raisedBy.length);
 }
 
 const isUnsettled = ({ status, reviews }: Finding, reviewId: string): boolean =>

@@ -11,7 +11,8 @@ export const reviewMode: Mode = {
   // A reviewer that has seen its own earlier opinion tends to repeat it.
   session: 'new',
   messageBytes: 96 * KIB,
-  gather: async (caller, request) => (await import('./gather.ts')).gatherReview(caller, request),
+  usesPanel: true,
+  gather: async (...args) => (await import('./gather.ts')).gatherReview(...args),
   parseReply,
   followUps: [
     {

@@ -5,7 +5,7 @@ import { workspaceShape } from '../consult/input.ts';
 import { Failure } from '../core/failure.ts';
 import { defineStateFile, optionalBoolean, optionalString, stringList } from '../core/state-file.ts';
 import { jobInputPath } from '../jobs/input.ts';
-import { jobPath, readJob, type Job } from '../jobs/record.ts';
+import { jobPath } from '../jobs/record.ts';
 import type { CoverageGap } from '../verdict/facts.ts';
 import { snapshotShape } from '../workspace/tree/tree.ts';
 
@@ -53,8 +53,8 @@ const reviewShape = v.object({
   carried: stringList,
   /** Those of `carried` that dualbrain raised itself. */
   raised: v.optional(stringList),
-  /** A part with no `jobId` is the job that has the review's id. A reused approval has no parts. */
-  parts: v.array(v.object({ jobId: optionalString, files: stringList })),
+  /** One for each chat (see parts.ts). `carried` is by default all of the review's. A reused approval has no parts. */
+  parts: v.array(v.object({ files: stringList, carried: v.optional(stringList) })),
   /** It was started under state format 1, when each worktree numbered its own findings. */
   isFormat1: optionalBoolean,
 });
@@ -96,9 +96,4 @@ export function readReview(id: string): Review {
   const review = reviewFile.read(reviewPath(id)) ?? reviewFile.peek(jobInputPath(id));
   if (review) return review;
   throw new Failure('damaged-state', `${reviewPath(id)} is missing.`, { next: 'Ask for a new review.' });
-}
-
-/** The final reply of each part, with the back end that it came through. `job` is the one with the review's id. */
-export function readPartReplies({ parts }: Review, job: Job): Pick<Job, 'id' | 'backend' | 'text'>[] {
-  return parts.map(({ jobId }) => (jobId === undefined ? job : readJob(jobId)));
 }

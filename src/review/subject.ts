@@ -5,7 +5,6 @@ import type { Turn } from '../conversations/conversation.ts';
 import { byteLength } from '../core/text.ts';
 import { gatherEvidenceAndTree, type EvidenceAndTree } from '../evidence/gather.ts';
 import { readTurns } from '../hosts/registry.ts';
-
 import type { Change, ChangedFile } from '../workspace/change.ts';
 import { numberPatch } from '../workspace/diff/patch-lines.ts';
 import { toRelativeName } from '../workspace/paths.ts';
@@ -42,7 +41,7 @@ export async function readSubject(caller: Caller, request: ConsultRequest): Prom
   const span = conversation && { conversation, startedAt: turns[0]?.startedAt ?? Infinity };
   const isTooLarge = ({ files }: Change): boolean =>
     files.reduce((sum, { patch }) => sum + byteLength(numberPatch(patch)), 0) >
-    DIFF_SHARE * settings.changeBytes;
+    DIFF_SHARE * settings.changeBytes * settings.maxParts;
   const change = await readChangeToReview(workspace, request, { span, isWork, isTooLarge });
   const only = request.only?.map((path) =>
     toRelativeName(workspace.root, resolve(workspace.folder, path)),

@@ -2,6 +2,7 @@ import type { Facts, RunRuleFacts } from './facts.ts';
 import { bases, type Basis, type Effect, type Reason } from './reasons.ts';
 import { requireAvailableFacts } from './rules/available-facts.ts';
 import { requireChecksPass } from './rules/checks-pass.ts';
+import { requireEveryPartAnswered } from './rules/every-part-answered.ts';
 import { requireFindingsClosed } from './rules/findings-closed.ts';
 import { reportFlakyRuns } from './rules/flaky-runs.ts';
 import { requireNoFailedRun } from './rules/no-failed-run.ts';
@@ -33,6 +34,7 @@ export type Judgement = {
 // Reasons are shown in the order of their rules.
 const reviewRules = [
   requireReviewerApproval,
+  requireEveryPartAnswered,
   requireFindingsClosed,
   requireWholeChangeShown,
   requireUnchangedTree,

@@ -51,6 +51,8 @@ export type Facts = RunRuleFacts &
   ScopeFacts & {
     /** One for each part of the review. */
     opinions: Opinion[];
+    /** The parts that failed, each with its job's id. */
+    unansweredParts?: { id: string; title: string }[];
     openFindings: OpenFinding[];
     gaps: CoverageGap[];
     /** Files that count as shown although only their names were, such as lockfiles. */

@@ -7,6 +7,7 @@ export const reasonCodes = {
   'finding-open': ['blocks', 'A verified critical or major finding is open.'],
   'run-failed': ['blocks', 'A test, a build or a required lint failed on this tree.'],
 
+  'part-unanswered': ['doubts', 'A part of the change, or a member of the panel, got no answer.'],
   'no-verdict': ['doubts', 'The reviewer’s reply has no verdict.'],
   'both-verdicts': ['doubts', 'The reviewer’s reply has both verdicts.'],
   'cannot-review': ['doubts', 'The reviewer said that it could not read the change.'],

@@ -54,11 +54,19 @@ export function pack(
       bodies.at(-1)?.push(piece.rendered);
       room = piece.remainder ? 0 : room - sizeOf(piece.rendered) - 2;
       rest = piece.remainder
-        ? { title: `${section.title} (continued)`, text: piece.remainder, quoted: section.quoted }
+        ? { title: nameContinuation(section, piece.remainder), text: piece.remainder, quoted: section.quoted }
         : undefined;
     }
   }
   return bodies.map((body, index) => frameMessage(mode, body, index + 1, bodies.length));
+}
+
+/** A diff that goes on in the next message may do so in the middle of a file, which the model must be told. */
+function nameContinuation({ title, text, quoted }: Section, remainder: string): string {
+  const header =
+    quoted === 'diff' ? `\n${text}`.lastIndexOf('\ndiff --git ', text.length - remainder.length) : -1;
+  const file = header === -1 ? undefined : / "?b\/(.*?)"?$/m.exec(text.slice(header, header + 2 * KIB))?.[1];
+  return `${title} (continued)${file === undefined ? '' : `: ${file}`}`;
 }
 
 /** As much of a section as fits in `room`, and the text that is left over. */

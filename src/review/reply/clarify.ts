@@ -6,7 +6,8 @@ import type { Job } from '../../jobs/record.ts';
 import { readFindings } from '../findings/store.ts';
 import { verifyFinding } from '../findings/verify.ts';
 import { FINDINGS_FORM, VERDICT_FORM } from '../instructions.ts';
-import { readReview, type Review } from '../record.ts';
+import { readReviewOfChat } from '../parts.ts';
+import type { Review } from '../record.ts';
 import { combineReplies, type ReviewerAnswer } from './answer.ts';
 
 const MOST_LISTED = 20;
@@ -16,7 +17,7 @@ export function composeClarification(job: Job, replies: string[]): string | unde
   const answer = combineReplies(replies);
   const { markers, findings } = answer;
   if (markers.length === 1 && markers[0] === 'cannot_review') return undefined;
-  const review = readReview(job.id);
+  const review = readReviewOfChat(job);
   const questions = [
     markers.length === 0 && 'It has no verdict that a program can read.',
     markers.length > 1 && 'It has more than one verdict.',

@@ -1,0 +1,42 @@
+// Each part of a review is one chat: one reviewer on some of the files.
+import type { BackendName } from '../core/settings-schema.ts';
+import { peekJob, readJob, type Child, type Job, type JobStatus } from '../jobs/record.ts';
+import { readReview, type Review } from './record.ts';
+import { readAnswer, type ReviewerAnswer } from './reply/answer.ts';
+
+export type PartReply = ReviewerAnswer & {
+  backend: BackendName;
+  /** The ids of the findings that this part was asked to rule on. */
+  carried: string[];
+};
+
+/** A part as the public contract shows it. */
+export type PublicPart = { jobId: string; backend: string; files: string[]; status: JobStatus };
+
+/** The job of a review with one part is that part. Otherwise its children are the parts, in the same order. */
+const listPartJobs = (job: Job): Pick<Child, 'id' | 'backend' | 'answered'>[] =>
+  job.children ?? (job.reused ? [] : [{ id: job.id, backend: job.backend, answered: true }]);
+
+/** The replies of the parts that had answered when the review last ended. `job` has the review's id. */
+export function readPartReplies(review: Review, job: Job): PartReply[] {
+  return listPartJobs(job).flatMap(({ id, backend, answered }, index) => {
+    if (!answered) return [];
+    const carried = review.parts[index]?.carried ?? review.carried;
+    return { ...readAnswer(id === job.id ? job : readJob(id)), backend, carried };
+  });
+}
+
+/** The review that a chat belongs to, with only the findings that this chat was given. */
+export function readReviewOfChat({ id, parent }: Job): Review {
+  if (parent === undefined) return readReview(id);
+  const review = readReview(parent);
+  const index = listPartJobs(readJob(parent)).findIndex((child) => child.id === id);
+  return { ...review, carried: review.parts[index]?.carried ?? review.carried };
+}
+
+export function listPublicParts(job: Job, review: Review | undefined): PublicPart[] {
+  return listPartJobs(job).map(({ id, backend }, index) => {
+    const { status = job.status, backend: latest = backend } = peekJob(id) ?? {};
+    return { jobId: id, backend: latest, files: review?.parts[index]?.files ?? [], status };
+  });
+}
