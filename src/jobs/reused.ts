@@ -5,7 +5,7 @@ import type { JobRequest } from './start.ts';
 import { saveJob } from './store.ts';
 
 /** An earlier job's answer, which serves a new request as it is. */
-export type ReusedAnswer = Partial<Pick<Job, 'backend' | 'text' | 'model' | 'conversationUrl'>>;
+export type ReusedAnswer = Partial<Pick<Job, 'backend' | 'text' | 'model' | 'conversationUrl' | 'warnings'>>;
 
 /** Records a request that needs no message as a job that has already ended, so that it is read like any other. */
 export function saveReusedJob(request: JobRequest, answer: ReusedAnswer): Job {
@@ -22,7 +22,6 @@ export function saveReusedJob(request: JobRequest, answer: ReusedAnswer): Job {
     owner,
     conversationId,
     root,
-    warnings,
     // No later request may join this job, or continue its chat, since it has none.
     fingerprint: id,
     thread: id,
@@ -35,6 +34,7 @@ export function saveReusedJob(request: JobRequest, answer: ReusedAnswer): Job {
     text: '',
     model: null,
     ...answer,
+    warnings: [...new Set([...warnings, ...(answer.warnings ?? [])])],
     reused: true,
   };
   request.saveInput(id);

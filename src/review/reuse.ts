@@ -86,9 +86,9 @@ async function listDroppedCode(
 /** The approving job may have been pruned. Its approval still stands, without its words. */
 export function readApprovingAnswer({ reviewId }: ReviewOutcome): ReusedAnswer {
   const job = peekJob(reviewId);
-  return job
-    ? { backend: job.backend, text: job.text, model: job.model, conversationUrl: job.conversationUrl }
-    : {};
+  if (!job) return {};
+  const { backend, text, model, conversationUrl, warnings } = job;
+  return { backend, text, model, conversationUrl, warnings };
 }
 
 export function buildReuseSections({ workspace }: Subject, { approved, dropped }: Reuse): Section[] {
