@@ -12,6 +12,7 @@ import { buildParts, buildSections, type Contents } from './packet.ts';
 import { isRaisedByDualbrain, raiseFindings } from './raised/raise.ts';
 import { writeReview, type Review } from './record.ts';
 import { digestQuestion, listDiffIds, planReuse, readApprovingAnswer } from './reuse.ts';
+import type { ScopedChange } from './scope.ts';
 import { listRootPaths, readSubject, toRootPath, type Subject } from './subject.ts';
 import { snapshotReviewedContent } from './versions.ts';
 
@@ -44,7 +45,14 @@ export async function gatherReview(caller: Caller, request: ConsultRequest, room
   };
 }
 
-const FOLDING = 'A "folded:" line says what was left out of a file. git_diff with that file shows it all.';
+function explainDiff({ files, scope }: ScopedChange): string[] {
+  const isOfWorkTree = !scope.target && scope.part !== 'staged';
+  return [
+    files.some(({ isFolded }) => isFolded) &&
+      'A "folded:" line says what was left out of a file. git_diff with that file shows it all.',
+    !isOfWorkTree && 'Your requests read the work tree, which may differ from this. Judge the diff below.',
+  ].filter((sentence) => sentence !== false);
+}
 
 async function chooseContents(subject: Subject): Promise<Contents> {
   const { caller, request, workspace, change } = subject;
@@ -60,7 +68,7 @@ async function chooseContents(subject: Subject): Promise<Contents> {
     // Two requests differ if a file that is only named has changed between them.
     diff: {
       ...diff,
-      intro: sent.files.some(({ isFolded }) => isFolded) ? `${diff.intro} ${FOLDING}` : diff.intro,
+      intro: [diff.intro, ...explainDiff(sent)].join(' '),
       identity: [diff.text, change.files.map(({ ids }) => ids)],
     },
     reuse,
