@@ -75,7 +75,8 @@ export function classifyRun(run: Run): RunClass | undefined {
 export function listOpenFailures(evidence: Evidence[]): Evidence[] {
   const failures = new Map<string, Evidence>();
   for (const run of evidence.filter(describesCode)) {
-    if (failures.size === 0 && !checksCode(run)) continue;
+    // Parsing is slow, so other commands are skipped. State format 1 kept no `kind` to tell them by.
+    if (failures.size === 0 && !checksCode(run) && !run.exitCode) continue;
     for (const step of listSteps(run)) {
       if (step.result === 'passed' && !findVeto(run, step.kind ?? 'build')) failures.delete(toStepKey(step));
     }

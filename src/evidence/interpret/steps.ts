@@ -61,8 +61,8 @@ function readSteps(run: Run): Step[] {
   const main = stages.filter((stage) => !isInert(stage));
   const tested = findTested(run, main);
   const kinds = new Map(main.map((stage) => [stage, tested.includes(stage) ? 'test' : findKind(stage)]));
-  // State format 1 kept no `uncertain`, so there a test with no clear outcome may be any line.
-  const isDoubtful = run.stepFolders === undefined && run.outcome === 'unknown';
+  // State format 1 kept no `uncertain`, but a summary with no clear outcome is a sign of it.
+  const isDoubtful = run.stepFolders === undefined && run.outcome === 'unknown' && run.tests !== null;
   const results = decideStageResults(isDoubtful ? { ...run, uncertain: true } : run, stages, kinds);
   const starts = inferStarts(run, main, tested);
   const folders = run.stepFolders?.length === main.length ? run.stepFolders : inferFolders(run, main, starts);
