@@ -10,7 +10,7 @@ import { listSessions, peerPath, readProgress } from './outbox.ts';
 const eraseFile = defineStateFile(v.object({ sessions: stringList }));
 const erasePath = (peer: string): string => peerPath(peer, 'erase.json');
 
-const tasksShape = v.array(v.object({ task_id: v.string(), status: v.string() }));
+const tasksShape = v.array(v.object({ status: v.string() }));
 const ENDED = ['completed', 'failed', 'cancelled'];
 
 export const isErasePending = (peer: string): boolean => existsSync(erasePath(peer));
@@ -27,7 +27,7 @@ export function requestErase(peer: string): void {
 
 export async function erasePeer(client: Client, user: string, peer: string): Promise<void> {
   for (const id of eraseFile.peek(erasePath(peer))?.sessions ?? []) {
-    await stopExtraction(client, id);
+    await waitForExtraction(client, id);
     await client.delete(`/sessions/${id}`).catch(ignoreNotFound);
   }
   // A peer may not delete its own folder, so this request is made as the user alone.
@@ -37,17 +37,16 @@ export async function erasePeer(client: Client, user: string, peer: string): Pro
   rmSync(erasePath(peer));
 }
 
-/** The server extracts memories some time after a commit. One that was still at work would write them back. */
-async function stopExtraction(client: Client, sessionId: string): Promise<void> {
+/**
+ * The server extracts memories some time after a commit, and would write them back after the erasure. Cancelling
+ * does not help: a task that reports `cancelled` still writes what it had already extracted.
+ */
+async function waitForExtraction(client: Client, sessionId: string): Promise<void> {
   const hasEnded = async (): Promise<boolean> => {
     const tasks = await client.get('/tasks', tasksShape, { resource_id: sessionId });
-    const running = tasks.filter(({ status }) => !ENDED.includes(status));
-    // A task that ends meanwhile refuses the cancel, and older servers cannot cancel. The next poll tells.
-    for (const { task_id } of running)
-      await client.post(`/tasks/${task_id}/cancel`, v.unknown(), {}).catch(() => {});
-    return running.length === 0;
+    return tasks.every(({ status }) => ENDED.includes(status));
   };
-  await new Operation(client.options.timeoutMs).until('OpenViking to stop extracting', hasEnded, {
+  await new Operation(client.options.timeoutMs).until('OpenViking to finish extracting', hasEnded, {
     everyMs: 250,
   });
 }

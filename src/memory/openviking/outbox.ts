@@ -1,7 +1,6 @@
 // What is to be sent, and what was, under openviking/peers/PEER/SESSION/ in the state folder. A message is one file,
 // which moves from `queued/` to `sent/`. So the file that waited is also the log of exactly what left.
-import { renameSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { renameSync, statSync, truncateSync } from 'node:fs';
 import * as v from 'valibot';
 import { listNames, makePrivateFolder } from '../../core/files.ts';
 import { defineStateFile, optionalNumber } from '../../core/state-file.ts';
@@ -31,6 +30,7 @@ const progressShape = v.object({
   /** Present while the server holds messages that it has not distilled. */
   commit: v.optional(commitTime),
   lastQueuedAt: optionalNumber,
+  /** Absent again once the logs have been emptied. */
   committedAt: optionalNumber,
 });
 export type Progress = v.InferInput<typeof progressShape>;
@@ -88,8 +88,9 @@ export const readProgress = (session: Session): Progress | undefined =>
 export const updateProgress = (session: Session, change: Progress): void =>
   progressFile.write(sessionPath(session, 'progress.json'), { ...readProgress(session), ...change });
 
-/** The session's folder stays, because `forget` needs its name. */
-export function removeLogs(session: Session): void {
-  for (const stage of ['sent', 'refused'])
-    rmSync(join(sessionPath(session), stage), { recursive: true, force: true });
+/** The files' names stay. A conversation resumed much later is noted afresh, and they keep it from being sent again. */
+export function emptyLogs(session: Session): void {
+  for (const stage of ['sent', 'refused'] as const) {
+    for (const name of listMessages(session, stage)) truncateSync(sessionPath(session, stage, name));
+  }
 }

@@ -10,10 +10,10 @@ import { erasePeer, isErasePending } from './erase.ts';
 import { ignoreNotFound, RequestFailure } from './failures.ts';
 import {
   countQueued,
+  emptyLogs,
   listPeers,
   listSessions,
   readProgress,
-  removeLogs,
   updateProgress,
   type Session,
 } from './outbox.ts';
@@ -62,6 +62,7 @@ export async function syncOpenViking(
     // After a crash, the server keeps a session locked for half a minute. The other sessions need not wait for it.
     for (const session of listSessions(peer).filter(hasWork))
       await syncSession(client, session).catch(keepGoing);
+    for (const session of listSessions(peer)) pruneLogs(session, settings.jobDays);
   }
 
   /** Records a failure. If the server gave no answer at all, it is thrown on, to end the attempt. */
@@ -73,9 +74,8 @@ export async function syncOpenViking(
   try {
     for (const peer of peers) {
       const sessions = listSessions(peer);
-      if (isErasePending(peer) || sessions.some(hasWork))
-        await withPeerLock(peer, () => syncPeer(peer)).catch(keepGoing);
-      for (const session of sessions) pruneLogs(session, settings.jobDays);
+      if (!isErasePending(peer) && !sessions.some(hasWork)) continue;
+      await withPeerLock(peer, () => syncPeer(peer)).catch(keepGoing);
     }
   } catch (error) {
     result.error = asFailure(error);
@@ -106,5 +106,7 @@ async function commitSession(client: Client, session: Session, keep: number): Pr
 
 function pruneLogs(session: Session, days: number): void {
   const { commit, committedAt = Infinity } = readProgress(session) ?? {};
-  if (commit === undefined && Date.now() - committedAt > days * DAY_MS) removeLogs(session);
+  if (commit !== undefined || Date.now() - committedAt <= days * DAY_MS) return;
+  emptyLogs(session);
+  updateProgress(session, { committedAt: undefined });
 }

@@ -141,6 +141,23 @@ describe('with the real server', { concurrency: 3 }, () => {
     assert.deepEqual(await readCounts(), [2, 0]);
   });
 
+  test('a conversation resumed after its logs and its record have expired is not sent again', async (t) => {
+    const { user, repository, newAgent, turn, readSession } = await newAccount(t);
+    const agent = newAgent();
+    await turn(agent, 'First.', 'One.');
+    await repository.cli(['flush']);
+    user.configure({ jobDays: 1e-9, openviking: { enabled: true } });
+    await turn(newAgent(), 'Elsewhere.');
+    const logs = glob.sync(`openviking/**/ag-${agent.id}/sent/*`, { cwd: user.state, absolute: true });
+    assert.deepEqual(
+      logs.map((path) => readFileSync(path, 'utf8')),
+      ['', ''],
+    );
+    rmSync(join(user.state, 'conversations', agent.id), { recursive: true });
+    await turn(agent, 'Second.', 'Two.');
+    assert.deepEqual(await readSession(`ag-${agent.id}`), ['First.', 'One.', 'Second.', 'Two.']);
+  });
+
   test('remember makes a memory, and the experience tools find and read only experiences', async (t) => {
     const { call, newAgent, waitForExtraction } = await newAccount(t);
     const agent = newAgent();
@@ -181,7 +198,7 @@ describe('with the real server', { concurrency: 3 }, () => {
 
   test('forget while the server is away is carried out later, even on an extraction under way', async (t) => {
     const proxy = await startProxy(t, server.url);
-    const { repository, call, newAgent, turn, readSession, waitForExtraction } = await newAccount(
+    const { user, repository, call, newAgent, turn, readSession, waitForExtraction } = await newAccount(
       t,
       {},
       proxy.url,
@@ -196,6 +213,9 @@ describe('with the real server', { concurrency: 3 }, () => {
 
     proxy.intercept = intercept;
     await until('the erasure', async () => (await repository.cli(['replay'])).stderr === '');
+    // The server writes memories in delayed batches. Once a later one is written, so is any that was under way.
+    await turn(newAgent(user.repository(undefined, 'other')), 'Remember layout: Indent with spaces.');
+    await repository.cli(['flush']);
     await waitForExtraction();
     assert.deepEqual(await readSession(`ag-${agent.id}`), []);
     assert.equal(await call('GET', `/fs/stat?uri=viking://user/zoe/peers/${openviking.peer}`), undefined);
