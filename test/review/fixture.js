@@ -36,9 +36,12 @@ export async function newReviewer() {
     const prepared = await prepareConsult(caller, reviewMode, { prompt: '', files: [], ...request });
     const { reusedAnswer } = prepared.job;
     // The reply is stored as a job that has already ended, and concluded as a worker would.
-    const job = saveReusedJob(prepared.job, reusedAnswer ?? { text: reply });
+    const job = {
+      ...saveReusedJob(prepared.job, reusedAnswer ?? { text: reply }),
+      reused: reusedAnswer && true,
+    };
     if (!reusedAnswer) await reviewMode.conclude(job, reply);
-    const packet = prepared.messages.join('\n');
+    const packet = prepared.chats.flatMap(({ messages }) => messages).join('\n');
     const sent = [...packet.matchAll(/^diff --git \S+ b\/(\S+)|^\[DIFF \w+: (\S+)/gm)].map(
       (m) => m[1] ?? m[2],
     );
