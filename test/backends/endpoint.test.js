@@ -114,6 +114,7 @@ test('a prompt that the server truncated in silence is a failure', async () => {
   for (const [promptTokens, contextTokens, errorCode] of [
     [1_500, undefined, 'too-long'],
     [4_096, undefined, 'too-long'],
+    [4_096, 32_768, 'too-long'],
     [4_999, 5_000, 'too-long'],
     [4_400, undefined, undefined],
   ]) {

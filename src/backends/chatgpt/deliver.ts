@@ -58,7 +58,9 @@ async function deliverInTab(session: TabSession, delivery: Delivery): Promise<Re
       (errorCodes[code].retryable && (!accepted || temporary));
     if (!delivery.claimed || !needed) lease.keptFor = undefined;
     if (delivery.claimed) Object.assign(lease, { conversationId, messageId: undefined });
-    if (!(error instanceof TabLost)) await restorePicker(tab, delivery.turn, delivery.receipt.pickerBefore);
+    // The next tab does this if ours was lost, and `stopTurn` does if the turn was cancelled.
+    const isLeftToOthers = error instanceof TabLost || (code === 'cancelled' && delivery.claimed);
+    if (!isLeftToOthers) await restorePicker(tab, delivery.turn, delivery.receipt.pickerBefore);
     throw error;
   }
 }

@@ -4,6 +4,7 @@ import { wasPressed } from './page/composer.ts';
 import { readPageState, type PageState } from './page/state.ts';
 import { findClickPoint } from './page/tools.ts';
 import type { Delivery } from './delivery.ts';
+import { restorePicker } from './picker.ts';
 import { isDurableId, isElsewhere } from './urls.ts';
 import { withTab, type TabSession } from './tab-session.ts';
 
@@ -17,9 +18,10 @@ export async function stopTurn(delivery: Delivery): Promise<void> {
       turn.op,
       turn.settings,
       { job: turn.folder, conversationId: receipt.conversationId },
-      (session) => {
+      async (session) => {
         session.lease.keptFor = undefined;
-        return pressStop(session, delivery);
+        await pressStop(session, delivery);
+        await restorePicker(session.tab, turn, receipt.pickerBefore);
       },
     );
   } catch (error) {

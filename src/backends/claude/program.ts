@@ -2,9 +2,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { readUserJson } from '../../core/config-file.ts';
 import { Failure } from '../../core/failure.ts';
-import { readIfPresent } from '../../core/files.ts';
-import { isObject, parseObject } from '../../core/json.ts';
+import { isObject } from '../../core/json.ts';
 import type { Operation } from '../../core/operation.ts';
 import { findProgram, runProgram, type ProgramOptions, type ProgramResult } from '../../core/programs.ts';
 import { NESTED_VARIABLE } from '../../core/recursion.ts';
@@ -68,7 +68,7 @@ const SERVER_VARIABLE = /^(ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX
  */
 export function requireSameServer(): void {
   const file = join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json');
-  const variables = parseObject(readIfPresent(file)?.trim() ?? '')?.env;
+  const variables = readUserJson(file).env;
   const ignored = Object.entries(isObject(variables) ? variables : {})
     .filter(([name, value]) => SERVER_VARIABLE.test(name) && !/^(0|false|)$/.test(String(value)))
     .find(([name]) => !process.env[name])?.[0];

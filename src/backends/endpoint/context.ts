@@ -30,6 +30,6 @@ export function countFewestTokens(text: string): number {
 export function isTruncated(counted: number, fewest: number, contextTokens: number | undefined): boolean {
   if (fewest < SMALLEST_CONTEXT) return false;
   const isContextSize = (size: number): boolean =>
-    contextTokens ? size === contextTokens : size >= 2048 && Number.isInteger(Math.log2(size));
+    size === contextTokens || (size >= 2048 && Number.isInteger(Math.log2(size)));
   return counted < fewest || isContextSize(counted) || isContextSize(counted + 1);
 }
