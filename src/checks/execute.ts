@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../core/failure.ts';
 import type { Operation } from '../core/operation.ts';
 import { groupOptions, guardGroup } from '../core/process-group.ts';
+import { findProgram } from '../core/programs.ts';
 import { KIB } from '../core/text.ts';
 import { keepEnds } from '../evidence/interpret/interpret-command.ts';
 import { listFilterVariables } from '../evidence/shell/variables.ts';
@@ -51,6 +52,32 @@ const CALLERS_OWN = /^(GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)|NODE_TES
  * throws only if `op` stops it.
  */
 export async function executeCheck(
+  op: Operation,
+  root: string,
+  check: Check,
+  options: ExecutionOptions,
+): Promise<Execution> {
+  const first = await executeLine(op, root, check, options);
+  const other =
+    first.couldNotRun !== undefined && first.exitCode !== null && findOtherLauncher(check.command);
+  if (!other) return first;
+  // `python -m` can import from the current folder, and so must its stand-in.
+  const inherited = options.env?.PYTHONPATH ?? process.env.PYTHONPATH;
+  const env = { ...options.env, PYTHONPATH: inherited ? `.${delimiter}${inherited}` : '.' };
+  const second = await executeLine(op, root, { ...check, command: other }, { ...options, env });
+  return second.couldNotRun === undefined ? second : first;
+}
+
+/** A machine often has several Pythons, and the first on the PATH may lack the tool. Windows may have only `py`. */
+function findOtherLauncher(command: string): string | undefined {
+  const [, args] = /^python3? (.+)/.exec(command) ?? [];
+  if (args === undefined) return undefined;
+  const [, line, tool] = /^-m ((pytest|mypy|ruff)\b.*)/.exec(args) ?? [];
+  if (tool && findProgram(tool)) return line;
+  return findProgram('py') && `py ${args}`;
+}
+
+async function executeLine(
   op: Operation,
   root: string,
   check: Check,

@@ -63,6 +63,9 @@ const MESSAGES: [RegExp, string][] = [
 /** sh, bash, and cmd in English. */
 const PROGRAM_NOT_FOUND =
   /^(?:\S*sh|g?make(?:\[\d+\])?): (?:line \d+: |\d+: )?(\S+): (?:(?:command )?not found|No such file or directory)$|^'(.+)' is not recognized as/m;
+/** Node, tsc and jest; webpack; and Vite. It captures a package's name, and never a relative path. */
+const NODE_MODULE_NOT_FOUND =
+  /(?:Cannot find (?:module|package)|Can't resolve|ailed to resolve import) ["']((?:@[\w.-]+\/)?\w[\w.-]*)[/"']/;
 const SHELL_WORDS =
   /^(cd|set|echo|call|export|source|test|true|false|exit|if|for|rm|rd|del|mkdir|copy|eval|exec)$/;
 
@@ -83,6 +86,8 @@ export function findObstacle(
   if (missingModule) return `${NOT_INSTALLED} (${missingModule} is missing)`;
   if (total?.failed) return undefined;
   const program = findMissingProgram(folders, check, output);
+  const isDependency = program && check.from.endsWith('package.json') && !check.command.startsWith(program);
+  if (isDependency) return `${NOT_INSTALLED} (${program} is missing)`;
   if (program) return `${program} is not installed`;
   return MESSAGES.find(([pattern]) => pattern.test(output))?.[1];
 }
@@ -125,7 +130,7 @@ function findMissingModule(folders: string[], output: string): string | undefine
   const isPresent = (...paths: string[]): boolean =>
     folders.some((folder) => paths.some((path) => existsSync(join(folder, path))));
 
-  const [, forNode] = /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)[/']/.exec(output) ?? [];
+  const [, forNode] = NODE_MODULE_NOT_FOUND.exec(output) ?? [];
   if (forNode && !isPresent(`node_modules/${forNode}`, '.pnp.cjs')) {
     return readAll(/^package\.json$/).includes(`"${forNode}":`) ? forNode : undefined;
   }

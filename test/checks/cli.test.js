@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { program } from '../../cli/program.ts';
 import { refuseIfCommand, route } from '../../cli/route.ts';
-import { kill, newUser } from '../support/user.js';
+import { findChecks } from '../../src/checks/find.ts';
+import { settingsSchema } from '../../src/core/settings-schema.ts';
+import { kill, newUser, writeFiles } from '../support/user.js';
 import { until } from '../support/wait.js';
 
 const user = await newUser({ after });
@@ -63,6 +65,30 @@ test('a check that edits the code has no result, and a caller’s filter does no
   );
   const result = await cli(['checks', 'run', '--json'], { env: { PYTEST_ADDOPTS: '-k one' } });
   assert.deepEqual(summarise(result), ['make test: passed', 'make build: missing']);
+});
+
+test('pytest is taken from the PATH when the first Python lacks it', async () => {
+  const bin = join(user.scratch, 'bin');
+  writeFiles(bin, {
+    python3: '#!/bin/sh\necho "/usr/bin/python3: No module named pytest"; exit 1',
+    pytest: '#!/bin/sh\ntest "$PYTHONPATH" = . && echo "1 passed in 0.01s"',
+  });
+  for (const name of ['python3', 'pytest']) chmodSync(join(bin, name), 0o755);
+  const { cli } = project({}, { 'test_a.py': 'def test_a(): pass' });
+  const result = await cli(['checks', 'run', '--json'], { env: { PATH: `${bin}:${user.env.PATH}` } });
+  assert.deepEqual(summarise(result), ['python3 -m pytest: passed']);
+});
+
+test('a base that is further back gives the checks, in a root below the top of its repository', async () => {
+  const manifest = (line) => ({ 'app/package.json': JSON.stringify({ scripts: { test: line } }) });
+  const { commit, git, path } = user.repository(manifest('mocha a b'), 'older');
+  const base = git('rev-parse', 'HEAD');
+  commit(manifest('mocha a'));
+  const findAltered = async (since) =>
+    (await findChecks(join(path, 'app'), settingsSchema.parse({}), since)).altered.map(
+      ({ before }) => before,
+    );
+  assert.deepEqual([await findAltered(base), await findAltered()], [['test: mocha a b'], []]);
 });
 
 test('a pass that includes a package saves running that package’s own check', async () => {

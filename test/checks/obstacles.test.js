@@ -19,6 +19,7 @@ writeFiles(root, {
 // prettier-ignore
 const OUTPUTS = [
   ['Error: Cannot find module \'express\'', /express is missing/],
+  ['Rollup failed to resolve import "express/a" from "a.js"', /express is missing/],
   ['Error: Cannot find module \'undeclared\''],
   ['Error: Cannot find module \'zod/gone\''],
   ['Error: Cannot find module \'./cart\''],
@@ -38,7 +39,7 @@ for (const [output, expected] of OUTPUTS) {
   test(`${expected ? 'could not run' : 'a failure'}: ${output.split('\n').join(' ')}`, () => {
     const obstacle = findObstacle(
       root,
-      { command: 'node x', folder: '', runs: ['no-such-runner'] },
+      { command: 'node x', folder: '', from: 'Makefile', runs: ['no-such-runner'] },
       1,
       output,
     );

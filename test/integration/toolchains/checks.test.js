@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { newUser, projectRoot } from '../../support/user.js';
+import { until } from '../../support/wait.js';
 
 const { TEST_TOOLS, RUSTUP_HOME = join(homedir(), '.rustup') } = process.env;
 const user = await newUser(
@@ -36,7 +37,7 @@ function checkOut(name) {
 }
 
 for (const [name, source, command] of PROJECTS) {
-  test(`${name}: the check is found, fails on broken code, and passes on a sound change`, async () => {
+  test(`${name}: the check is found, fails on broken code, and approves a sound change`, async () => {
     const { cli, path, write } = checkOut(name);
     const original = readFileSync(join(path, source), 'utf8');
 
@@ -46,8 +47,12 @@ for (const [name, source, command] of PROJECTS) {
     assert.match(broken.json[0].command, command);
 
     write({ [source]: original.replace('high - low', '-low + high') });
-    const sound = await cli(['checks', 'run', '--json']);
-    assert.equal(sound.code, 0, sound.stdout);
-    assert.deepEqual(user.processes(), []);
+    await cli(['checks', 'allow']);
+    let { json: review } = await cli(['--review', '--timeout', '0', '--json']);
+    while (review.status === 'in_progress')
+      ({ json: review } = await cli(['answer', review.jobId, '--json'], { input: '[APPROVED]' }));
+    assert.deepEqual([review.verdict, review.basis], ['approved', 'tests'], review.reasons.join('\n'));
+    assert.equal((await cli(['checks', 'run'])).code, 0);
+    await until('the workers to end', () => user.processes().length === 0);
   });
 }

@@ -5,7 +5,7 @@ set -eu
 has() { command -v "$1" >/dev/null 2>&1; }
 
 missing=
-python3 -m pytest --version >/dev/null 2>&1 || missing="$missing python3 python3-pytest"
+pytest --version >/dev/null 2>&1 || missing="$missing python3 python3-pytest"
 has go || missing="$missing golang-go"
 has cargo || missing="$missing cargo"
 has javac || missing="$missing default-jdk-headless"
