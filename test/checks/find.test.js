@@ -29,6 +29,7 @@ const PROJECTS = [
   ['TypeScript with no script', { 'package.json': { devDependencies: { typescript: '5' } }, 'tsconfig.json': '{/* */}', 'App.tsx': '' },
     'build: npx --no-install tsc --noEmit'],
   ['a manifest that cannot be parsed', { 'package.json': '{"scripts":', 'pyproject.toml': '[[', 'Cargo.toml': '=' }, 'build: cargo build'],
+  ['a manifest with a comment and a stray comma', { 'package.json': '// a\n{"scripts": {"test": "mocha",}}' }, 'test: npm test'],
   ['scripts of the wrong type', { 'package.json': { scripts: { test: 7, build: null }, workspaces: 3 }, 'a/package.json': '[]' }],
   ['scripts that call each other in a circle', npm({ test: 'npm run a', a: 'npm run test' }), 'test: npm test'],
   ['Deno', { 'deno.jsonc': '{} // none', 'a_test.ts': '' }, 'test: deno test'],

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { isObject } from '../../core/json.ts';
 import { statIfPresent } from '../../workspace/tree/fingerprint.ts';
@@ -110,14 +111,14 @@ export class Folder {
     return folder?.files.has(name) ? this.#project.read(folder.locate(name)) : '';
   }
 
-  /** A manifest that cannot be parsed counts as empty. Its own tool reports the error better than we can. */
-  parse(
-    name: string,
-    parser: (text: string) => unknown = name.endsWith('.toml') ? parseToml : JSON.parse,
-  ): unknown {
+  /**
+   * A TOML or JSON file here. Of faulty JSON we take what can be read, so that a stray comma does not hide the
+   * checks. The manifest's own tool then reports the fault when one of them runs.
+   */
+  parse(name: string): unknown {
     if (!this.files.has(name)) return undefined;
     try {
-      return parser(this.read(name));
+      return (name.endsWith('.toml') ? parseToml : parseJsonc)(this.read(name));
     } catch {
       return undefined;
     }

@@ -1,4 +1,3 @@
-import { parse as parseJsonc } from 'jsonc-parser';
 import { dig, type Folder } from '../discovery/folder.ts';
 import { languages } from '../languages.ts';
 import type { Definition, Ecosystem, FoundCheck } from './ecosystem.ts';
@@ -44,7 +43,7 @@ export const deno: Ecosystem = {
   findManifest: (folder) =>
     folder.pick('package.json') ? undefined : folder.pick('deno.json', 'deno.jsonc'),
   findChecks(folder, manifest) {
-    const source = { folder, manifest, tasks: toTasks(dig(folder.parse(manifest, parseJsonc), 'tasks')) };
+    const source = { folder, manifest, tasks: toTasks(dig(folder.parse(manifest), 'tasks')) };
     const checks: FoundCheck[] = (['test', 'build', 'lint'] as const)
       .filter((name) => canBeCheck(source.tasks, name, name))
       .map((name) => toTaskCheck(source, name, name, `deno task ${name}`));
@@ -89,7 +88,7 @@ function hasNothingToTest(folder: Folder, tasks: Tasks, name: string, data: unkn
 /** Expo apps and small servers have no script to check them, only TypeScript. `tsc` skips a project's references. */
 function findTypeCheck(folder: Folder, data: unknown): FoundCheck[] {
   const hasCompiler = ['dependencies', 'devDependencies'].some((list) => dig(data, list, 'typescript'));
-  const settings = hasCompiler ? folder.parse('tsconfig.json', parseJsonc) : undefined;
+  const settings = hasCompiler ? folder.parse('tsconfig.json') : undefined;
   if (!settings || dig(settings, 'references') || !folder.holds(/\.tsx?$/)) return [];
   const define = (): Definition =>
     defineFrom(folder, /^tsconfig\.json$/, pickKeys('include|exclude|files|noCheck'));
