@@ -1,8 +1,9 @@
 // What the user's settings say about a repository's checks. A change under review cannot edit these.
-import { defaultWorkspaceRules, type Settings, type WorkspaceRules } from '../core/settings-schema.ts';
+import type { Settings, WorkspaceRules } from '../core/settings-schema.ts';
 import { saveSettings } from '../core/settings.ts';
 import { realFolder } from '../workspace/folders.ts';
 import { toRepositoryRoot } from '../workspace/repository.ts';
+import { getWorkspaceRules } from '../workspace/rules.ts';
 import type { Check, CheckKind } from './check.ts';
 import { isSameCheck } from './cover.ts';
 
@@ -20,7 +21,8 @@ export const getCorrections = (root: string, settings: Settings): Corrections =>
 function saveCorrections(root: string, change: (current: Corrections) => Corrections): Promise<void> {
   return saveSettings((settings) => {
     const key = findKey(root, settings);
-    const rules = settings.workspaces[key] ?? defaultWorkspaceRules();
+    // A new entry would hide the rules that were set for another worktree, so it starts as a copy of those.
+    const rules = settings.workspaces[key] ?? getWorkspaceRules(root, settings);
     return { workspaces: { ...settings.workspaces, [key]: { ...rules, ...change(rules) } } };
   });
 }

@@ -130,6 +130,7 @@ test('add, remove and allow hold for every worktree of the repository', async ()
   const { cli, git, path } = project({ test: 'pytest' }, { 'web/a.js': '' });
   const other = `${path}-branch`;
   git('worktree', 'add', '-q', other);
+  user.configure({ workspaces: { [other]: { knownFailures: ['slow'] } } });
   const added = await cli(['checks', 'add', 'node --check a.js', '--kind', 'build'], {
     cwd: join(other, 'web'),
   });
@@ -142,7 +143,8 @@ test('add, remove and allow hold for every worktree of the repository', async ()
 
   await cli(['checks', 'add', 'make test']);
   const { workspaces } = JSON.parse(readFileSync(join(user.state, 'config.json'), 'utf8'));
-  assert.deepEqual(Object.keys(workspaces), [path]);
+  assert.deepEqual(workspaces[other], { knownFailures: ['slow'] });
+  assert.deepEqual(workspaces[path].knownFailures, ['slow']);
   assert.deepEqual([workspaces[path].allowChecks, workspaces[path].removedChecks], [true, []]);
 
   for (const args of [

@@ -74,14 +74,11 @@ export const gradle: Ecosystem = {
 /** The modules of a Maven project, and theirs. Those of a profile are not built unless it is chosen. */
 function listModules(folder: Folder): Folder[] {
   const pom = dropComments(folder.read('pom.xml')).replace(/<profiles>[^]*<\/profiles>/, '');
+  // A path may lead upwards, and following those could go round in a circle.
+  const isBelow = (module: Folder): boolean => module.parent?.listUpwards().includes(folder) ?? false;
   return [...pom.matchAll(/<(?:module|subproject)>\s*([^<]*?)(?:\/pom\.xml)?\s*</g)]
     .flatMap(([, path = '']) => folder.open(path) ?? [])
-    .flatMap((module) => [
-      module,
-      ...(folder.listUpwards().includes(module) || !module.listUpwards().includes(folder)
-        ? []
-        : listModules(module)),
-    ]);
+    .flatMap((module) => [module, ...(isBelow(module) ? listModules(module) : [])]);
 }
 
 const hasTests = (module: Folder): boolean =>
