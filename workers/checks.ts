@@ -6,12 +6,14 @@ import { findChecksIn } from '../src/checks/find.ts';
 import { runChecks } from '../src/checks/run.ts';
 import { Operation } from '../src/core/operation.ts';
 import { loadSettings } from '../src/core/settings.ts';
+import { maskEnvFilesOf } from '../src/egress/workspaces.ts';
 import { runWorker } from './run-worker.ts';
 
 runWorker(async (requestPath) => {
   const request = takeRequest(requestPath);
   if (!request) return;
   const { root, baseCommit, paths } = request;
+  maskEnvFilesOf(root);
   try {
     const settings = loadSettings();
     if (!areChecksAllowed(root, settings)) return;

@@ -155,6 +155,24 @@ test('add, remove and allow hold for every worktree of the repository', async ()
     assert.equal((await cli(['checks', ...args])).code, 2);
 });
 
+test('a review runs only the checks that cover its change, and masks the project’s secrets in their output', async () => {
+  const value = 'heron-lantern-quarry-1987';
+  const { cli, write } = project(
+    { test: 'cut -d= -f2 .env' },
+    { '.gitignore': 'ran\n.env\n', 'web/Makefile': 'test:\n\tfalse\n' },
+  );
+  user.configure({ backends: ['manual'], notify: false });
+  write({ '.env': `DB_PASSWORD=${value}\n`, 'a.js': 'export {};\n' });
+  await cli(['checks', 'allow']);
+  const { jobId } = (await cli(['--review', '--timeout', '0', '--json'])).json;
+  assert.equal((await cli(['answer', jobId, '--json'], { input: '[APPROVED]' })).json.verdict, 'approved');
+  const runs = (await cli(['evidence', '--json'])).json;
+  assert.deepEqual(
+    runs.map(({ folder, output }) => [folder, output.includes(value)]),
+    [['', false]],
+  );
+});
+
 test('manifests are read as the last commit has them, however they were saved', async () => {
   const manifest = (scripts) => `\ufeff${JSON.stringify({ scripts }, null, 2).replaceAll('\n', '\r\n')}`;
   const { cli, write, path } = user.repository(
