@@ -29,16 +29,13 @@ const summarise = ({ json }) => json.map(({ command, state }) => `${command}: ${
 const sleepers = () => user.processes().filter(({ command }) => command.startsWith('sleep 600'));
 
 test('run records each result, and runs a check again only when the tree has changed', async () => {
-  const { cli, write, ran } = project({
-    test: 'test ! -s a.txt || (echo "a is full"; exit 1)',
-    build: 'cat',
-  });
+  const { cli, write, ran } = project({ test: 'sh verify', build: 'cat' }, { verify: '! grep . a.txt' });
   const first = await cli(['checks', 'run', '--json'], { input: null });
   assert.deepEqual([first.code, summarise(first)], [0, ['make test: passed', 'make build: passed']]);
   assert.equal((await cli(['checks', 'run'])).code, 0);
   assert.deepEqual(ran(), ['build', 'test']);
 
-  write({ 'a.txt': 'x' });
+  write({ 'a.txt': 'a is full' });
   assert.deepEqual(summarise(await cli(['checks', '--json'])), ['make test: missing', 'make build: missing']);
   const failed = await cli(['checks', 'run']);
   assert.equal(failed.code, 4);
@@ -81,9 +78,10 @@ test('pytest is taken from the PATH when the first Python lacks it', async () =>
 
 test('a base that is further back gives the checks, in a root below the top of its repository', async () => {
   const manifest = (line) => ({ 'app/package.json': JSON.stringify({ scripts: { test: line } }) });
-  const { commit, git, path } = user.repository(manifest('mocha a b'), 'older');
+  const repository = user.repository(manifest('mocha a b'), 'older');
+  const { git, path } = repository;
   const base = git('rev-parse', 'HEAD');
-  commit(manifest('mocha a'));
+  repository.commit(manifest('mocha a'));
   const findAltered = async (since) =>
     (await findChecks(join(path, 'app'), settingsSchema.parse({}), since)).altered.map(
       ({ before }) => before,
@@ -107,7 +105,7 @@ test('no process outlives a check, its time limit, or a kill; and one runner wai
   const leaving = await project({ test: 'sleep 600 &' }).cli(['checks', 'run']);
   assert.deepEqual([leaving.code, sleepers()], [0, []]);
 
-  const { cli, ran } = project({ test: 'test $$(wc -l < ran) -gt 2 || sleep 600' });
+  const { cli, ran } = project({ test: 'sh hang' }, { hang: 'test $(wc -l < ran) -gt 2 || sleep 600' });
   user.configure({ checkMinutes: 0.005 });
   const slow = await cli(['checks', 'run']);
   assert.deepEqual([slow.code, sleepers()], [5, []]);
