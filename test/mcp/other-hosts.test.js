@@ -22,7 +22,11 @@ await test('dualbrain mcp', async (suite) => {
   });
   suite.beforeEach(() => {
     agy.reset();
-    user.configure({ backends: ['manual', 'agy'], notify: false, agy: { allowUnisolated: true } });
+    user.configure({
+      backends: ['manual', 'agy'],
+      notify: false,
+      agy: { allowUnisolated: true, model: agy.models[0] },
+    });
   });
 
   async function connect(t, ...flags) {
