@@ -48,7 +48,7 @@ const bundle: Options = {
 // dynamic imports wait until they are reached.
 const hooks: Options = {
   ...bundle,
-  entry: { 'pre-invocation': 'hooks/pre-invocation.ts', stop: 'hooks/stop.ts' },
+  entry: { 'pre-invocation': 'hooks/pre-invocation.ts', stop: 'hooks/stop.ts', hook: 'hooks/hook.ts' },
   outExtension: () => ({ js: '.cjs' }),
   format: 'cjs',
   banner: {},

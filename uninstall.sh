@@ -1,8 +1,8 @@
 #!/bin/sh
-# Removes the plugin and its link. With --purge, removes the stored state too.
+# Removes the plugin and its link, from every host or from one `--host`. With --purge, removes the stored state too.
 set -eu
 cd "$(dirname "$0")"
-for copy in dist "$HOME/.gemini/config/plugins/dualbrain"; do
+for copy in dist "$HOME/.gemini/config/plugins/dualbrain" "$HOME"/.local/share/dualbrain/*/dualbrain; do
   if [ -f "$copy/lib/cli.mjs" ]; then exec node "$copy/bin/dualbrain" uninstall "$@"; fi
 done
 ./scripts/build.sh

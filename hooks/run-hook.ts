@@ -7,35 +7,40 @@ import { isNestedRun } from '../src/core/recursion.ts';
 import { statePath } from '../src/core/state.ts';
 import type { HookCall, HostHooks } from '../src/hosts/host.ts';
 
-type HookHandler = (conversation: Conversation, call: HookCall) => Promise<object | undefined>;
+export type HookContext = { hooks: HostHooks; event: string; conversation: Conversation; call: HookCall };
+
+type HookHandler = (context: HookContext) => Promise<object | undefined>;
 
 const INPUT_MS = 500;
-/** Below the timeouts in hooks.json. */
-const DEADLINE_MS = { PreInvocation: 8_000, Stop: 25_000 };
-
-type HookEvent = keyof typeof DEADLINE_MS;
+// These two are below the timeouts in each host's hooks.json.
+const DEADLINE_MS = 8_000;
+const STOP_DEADLINE_MS = 25_000;
 
 /** Whatever the input and whatever fails, a hook prints one valid object and exits 0. */
-export function runHook(hooks: HostHooks, event: HookEvent, handle: HookHandler): void {
+export function runHook(hooks: HostHooks, event: string, handle: HookHandler): void {
   const finish = (output?: object): never => {
     writeSync(1, `${JSON.stringify(output ?? {})}\n`);
     process.exit(0);
   };
   const fail = (error: unknown): void => void reportFault(event, error).then(() => finish());
-  setTimeout(() => fail(new Error(`It took over ${DEADLINE_MS[event] / 1000} s.`)), DEADLINE_MS[event]);
+  const deadline = event === 'Stop' ? STOP_DEADLINE_MS : DEADLINE_MS;
+  setTimeout(() => fail(new Error(`It took over ${deadline / 1000} s.`)), deadline);
   process.on('uncaughtException', fail);
   readInput()
     .then((input) => {
       const call = input && hooks.parseCall(input);
       if (!call || isNestedRun(call.conversation.workspacePaths)) return undefined;
-      touch(statePath('hooks', event));
-      return handle(rememberConversation(call.conversation), call);
+      // `doctor` reads this file's time, to show that hooks run.
+      touch(statePath('hooks', call.conversation.host ?? event));
+      const conversation = rememberConversation(call.conversation);
+      hooks.recordCall?.(input, call);
+      return handle({ hooks, event, conversation, call });
     })
     .then(finish, fail);
 }
 
 /** Records a fault for `doctor`. It never rejects: the fault may be that the state folder cannot be written. */
-export async function reportFault(event: HookEvent, error: unknown): Promise<void> {
+export async function reportFault(event: string, error: unknown): Promise<void> {
   await import('../src/doctor/hook-faults.ts')
     .then(({ recordHookFault }) => recordHookFault(event, error))
     .catch(() => {});

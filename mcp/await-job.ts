@@ -4,13 +4,13 @@ import { readResult } from '../src/api/result.ts';
 import { saveArtifact } from '../src/api/artifact.ts';
 import { Operation } from '../src/core/operation.ts';
 import { formatDuration } from '../src/core/text.ts';
+import { getHost } from '../src/hosts/registry.ts';
 import { readJob, type Job } from '../src/jobs/record.ts';
 import { markRead } from '../src/jobs/store.ts';
 import { waitForJob } from '../src/jobs/wait.ts';
+import { NOT_RECORDED } from './instructions.ts';
 import type { ToolCall, ToolResult } from './tool.ts';
 
-// The host gives up on a call at 180 s.
-const LONGEST_WAIT_S = 165;
 const PROGRESS_EVERY_MS = 5_000;
 
 export const waitArguments = {
@@ -19,7 +19,8 @@ export const waitArguments = {
 };
 
 export function makeDeadline(timeout: number, call: ToolCall): Operation {
-  return new Operation(Math.min(timeout, LONGEST_WAIT_S) * 1000, call.signal);
+  const { longestWaitSeconds } = getHost(call.origin.conversation ?? {});
+  return new Operation(Math.min(timeout, longestWaitSeconds) * 1000, call.signal);
 }
 
 /** Waits on a job until the deadline, or until it needs something of the user that the agent must pass on. */
@@ -41,8 +42,11 @@ export async function followJob(op: Operation, id: string, call: ToolCall): Prom
 export async function toToolResult(job: Job, safeTimeout: boolean): Promise<ToolResult> {
   const result = await readResult(job);
   saveArtifact(job, result);
+  // The reasons name commands to run. Without this, the agent would run them unrecorded, again and again.
+  const isUnrecorded = result.verdict === 'inconclusive' && job.conversationId === undefined;
+  const warnings = isUnrecorded ? [...result.warnings, NOT_RECORDED] : result.warnings;
   return {
-    text: formatResult(result, `Call fetch_chatgpt_response with jobId "${job.id}".`),
+    text: formatResult({ ...result, warnings }, `Call fetch_chatgpt_response with jobId "${job.id}".`),
     isError:
       job.status === 'held' || job.status === 'failed' || (job.status === 'in_progress' && !safeTimeout),
   };

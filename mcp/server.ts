@@ -6,16 +6,21 @@ import { asFailure, Failure } from '../src/core/failure.ts';
 import { manifest } from '../src/core/manifest.ts';
 import { quoteForTool } from '../src/egress/quote.ts';
 import { findCaller } from '../src/hosts/registry.ts';
+import { HOSTED_INSTRUCTIONS, PLAIN_INSTRUCTIONS } from './instructions.ts';
 import { toListing, type Tool, type ToolResult } from './tool.ts';
 
 /** Serves tools over stdio until the client goes. `cwd` is given only where it names the user's project. */
 export async function serve(tools: Tool[], cwd?: string): Promise<void> {
+  const isPlainClient = cwd !== undefined;
+  const instructions = isPlainClient ? PLAIN_INSTRUCTIONS : HOSTED_INSTRUCTIONS;
+  const consults = tools.some(({ name }) => name === 'ask_chatgpt');
+  const describe = (tool: Tool): string => (isPlainClient && tool.plainDescription) || tool.description;
   const server = new Server(
     { name: manifest.name, version: manifest.version },
-    { capabilities: { tools: {} } },
+    { capabilities: { tools: {} }, instructions: consults ? instructions : undefined },
   );
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(toListing) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map((tool) => toListing({ ...tool, description: describe(tool) })) }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
@@ -26,7 +31,7 @@ export async function serve(tools: Tool[], cwd?: string): Promise<void> {
       sendNotification({ method: 'notifications/progress', params: notice }).catch(() => {});
     };
     const answer = async (): Promise<ToolResult> => {
-      const origin = { conversation: findCaller(params._meta), cwd };
+      const origin = { conversation: await findCaller(params._meta), cwd, isAgent: true };
       return findTool(tools, params.name).call(params.arguments, { origin, signal, progress });
     };
     const { text, isError, structured } = await answer().catch(toErrorResult);

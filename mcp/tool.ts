@@ -22,6 +22,8 @@ type Hints = {
 export type Tool = {
   name: string;
   description: string;
+  /** The description under `dualbrain mcp`, where no command is recorded unasked, if that makes a difference. */
+  plainDescription?: string;
   input: z.ZodObject;
   annotations: Hints;
   call(args: unknown, call: ToolCall): Promise<ToolResult>;

@@ -1,30 +1,34 @@
 import { existsSync, rmSync } from 'node:fs';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { profileFolder } from '../../src/backends/chatgpt/browser/installation.ts';
+import { hostNames, type HostName } from '../../src/conversations/conversation.ts';
 import { Operation } from '../../src/core/operation.ts';
 import { isAlive } from '../../src/core/processes.ts';
 import { settingsSchema } from '../../src/core/settings-schema.ts';
 import { purgeState, stateFolder } from '../../src/core/state.ts';
-import { unlinkCommand } from '../../src/hosts/command-link.ts';
-import { defaultHost } from '../../src/hosts/registry.ts';
+import { repairCommandLink } from '../../src/hosts/command-link.ts';
+import { listInstalledHosts } from '../../src/hosts/folders.ts';
+import { hosts } from '../../src/hosts/registry.ts';
 import { cancelJob } from '../../src/jobs/cancel.ts';
 import { listRunningJobs } from '../../src/jobs/indexes.ts';
 import { print } from '../terminal/print.ts';
 
 export const uninstall = new Command('uninstall')
   .description('remove the plugin and its link')
+  .addOption(new Option('--host <name>', 'only from this host, instead of from all').choices(hostNames))
   .option('--purge', 'also remove the state: settings, jobs, evidence, memory and the Chrome profile')
-  .action(async ({ purge }: { purge?: boolean }) => {
-    const setup = await defaultHost.loadSetup();
-    const wasInstalled = existsSync(setup.installFolder());
+  .action(async ({ host, purge }: { host?: HostName; purge?: boolean }) => {
+    const installed = listInstalledHosts().filter((name) => name === (host ?? name));
+    // This may be running from one of the copies, so all the code is loaded before any is removed.
+    const setups = await Promise.all(installed.map((name) => hosts[name].loadSetup()));
     if (purge) {
       await stopWorkers();
       await removeBrowserProfile();
       purgeState();
     }
-    unlinkCommand();
-    setup.uninstall();
-    const plugin = wasInstalled ? 'Removed the plugin.' : 'The plugin was not installed.';
+    for (const setup of setups) await setup.uninstall();
+    repairCommandLink();
+    const plugin = installed.length > 0 ? 'Removed the plugin.' : 'The plugin was not installed.';
     const kept = existsSync(stateFolder()) ? ` Its state stays in ${stateFolder()}.` : '';
     print(plugin + (purge ? ' No state is left.' : kept));
   });

@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import { optionalString, stringList } from '../core/state-file.ts';
 
-export const hostNames = ['antigravity'] as const;
+export const hostNames = ['antigravity', 'claude', 'codex'] as const;
 export type HostName = (typeof hostNames)[number];
 
 export const conversationShape = v.object({
@@ -22,8 +22,8 @@ export const conversationShape = v.object({
 /** What the host has told us of a conversation. The model controls none of it. */
 export type Conversation = v.InferInput<typeof conversationShape>;
 
-/** The part of a conversation that one hook or tool call can tell. */
-export type ConversationUpdate = Omit<Conversation, 'firstSeenAt' | 'startCommits'>;
+/** The part of a conversation that one hook or tool call can tell. What it leaves out stays as it was. */
+export type ConversationUpdate = Pick<Conversation, 'id'> & Partial<Omit<Conversation, 'firstSeenAt' | 'startCommits'>>;
 
 /** One request of the user's and what came of it, not yet redacted. */
 export type Turn = {

@@ -25,15 +25,16 @@ export function listConversations(): Conversation[] {
 /** Stores what a hook saw, and writes nothing if nothing changed. */
 export function rememberConversation(seen: ConversationUpdate): Conversation {
   const known = findConversation(seen.id);
+  const workspacePaths = seen.workspacePaths ?? known?.workspacePaths ?? [];
   const conversation: Conversation = {
     id: seen.id,
     host: seen.host ?? known?.host,
-    workspacePaths: seen.workspacePaths,
+    workspacePaths,
     transcriptPath: seen.transcriptPath ?? known?.transcriptPath,
     artifactsDir: seen.artifactsDir ?? known?.artifactsDir,
     model: seen.model ?? known?.model,
     firstSeenAt: known?.firstSeenAt ?? Date.now(),
-    startCommits: known?.startCommits ?? readHeadCommits(seen.workspacePaths),
+    startCommits: known?.startCommits ?? readHeadCommits(workspacePaths),
   };
   if (JSON.stringify(conversation) !== JSON.stringify(known)) {
     conversationFile.write(conversationPath(seen.id, 'host.json'), conversation);

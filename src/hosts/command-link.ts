@@ -1,45 +1,41 @@
-import {
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+// The `dualbrain` command in ~/.local/bin, which leads to one of the installed copies.
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { installFolder } from './antigravity/install.ts';
+import { dirname, join, relative } from 'node:path';
+import { hostNames, type HostName } from '../conversations/conversation.ts';
+import { getInstallFolder, listInstalledHosts } from './folders.ts';
 
-// Links need a privilege on Windows, so there a one-line script stands in.
+// Links need a privilege on Windows, so a one-line script is used there.
 const onWindows = process.platform === 'win32';
-const WINDOWS_PLUGIN = '%USERPROFILE%\\.gemini\\config\\plugins\\dualbrain\\';
-const WINDOWS_SCRIPT = `@"${WINDOWS_PLUGIN}bin\\dualbrain.cmd" %*\r\n`;
 
-export const linkPath = (): string =>
-  join(homedir(), '.local', 'bin', onWindows ? 'dualbrain.cmd' : 'dualbrain');
-export const installedCommand = (): string => join(installFolder(), 'bin', 'dualbrain');
+export const linkPath = (): string => join(homedir(), '.local', 'bin', onWindows ? 'dualbrain.cmd' : 'dualbrain');
+export const installedCommand = (host: HostName): string => join(getInstallFolder(host), 'bin', 'dualbrain');
 
-function readLinkState(): 'absent' | 'ours' | 'foreign' {
+/** cmd reads a script in the legacy code page, which may not hold the user's name. A variable does. */
+const toWindowsFolder = (host: HostName): string => `%USERPROFILE%\\${relative(homedir(), getInstallFolder(host))}\\`;
+
+function findLinkedHost(): HostName | undefined {
   const found = lstatSync(linkPath(), { throwIfNoEntry: false });
-  if (!found) return 'absent';
-  const ours = found.isSymbolicLink()
-    ? readlinkSync(linkPath()) === installedCommand()
-    : found.isFile() && readFileSync(linkPath(), 'utf8').includes(WINDOWS_PLUGIN);
-  return ours ? 'ours' : 'foreign';
+  if (found?.isSymbolicLink()) return hostNames.find((host) => readlinkSync(linkPath()) === installedCommand(host));
+  const script = found?.isFile() ? readFileSync(linkPath(), 'utf8') : '';
+  return hostNames.find((host) => script.includes(toWindowsFolder(host)));
 }
 
-/** Makes the `dualbrain` command. Returns false if something else has that name, which is left alone. */
-export function linkCommand(): boolean {
-  const state = readLinkState();
-  // On Windows our script is written again, since an earlier release's differs.
-  if (state === 'foreign' || (state === 'ours' && !onWindows)) return state === 'ours';
+/** Points the command at this host's copy. Returns false if something else has that name, which is left alone. */
+export function linkCommand(host: HostName): boolean {
+  if (lstatSync(linkPath(), { throwIfNoEntry: false }) && !findLinkedHost()) return false;
   mkdirSync(dirname(linkPath()), { recursive: true });
-  if (onWindows) writeFileSync(linkPath(), WINDOWS_SCRIPT);
-  else symlinkSync(installedCommand(), linkPath());
+  rmSync(linkPath(), { force: true });
+  if (onWindows) writeFileSync(linkPath(), `@"${toWindowsFolder(host)}bin\\dualbrain.cmd" %*\r\n`);
+  else symlinkSync(installedCommand(host), linkPath());
   return true;
 }
 
-export function unlinkCommand(): void {
-  if (readLinkState() === 'ours') rmSync(linkPath());
+/** After an uninstall: points the command at a copy that is left, or removes it if there is none. */
+export function repairCommandLink(): void {
+  const linked = findLinkedHost();
+  const installed = listInstalledHosts();
+  if (!linked || installed.includes(linked)) return;
+  if (installed[0]) linkCommand(installed[0]);
+  else rmSync(linkPath());
 }

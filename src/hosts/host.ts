@@ -14,6 +14,8 @@ export type HookCall = {
   isVoluntaryStop: boolean;
   /** For a stop: a number that grows by one with each stop of the same user turn, if the host counts them. */
   stopNumber?: number;
+  /** A notice given now would be lost, or would reach a subagent instead of the agent that it is for. */
+  isSilent?: boolean;
 };
 
 export type CurrentTurn = {
@@ -27,11 +29,13 @@ export type CurrentTurn = {
 export type HostHooks = {
   /** Undefined if the input names no conversation. */
   parseCall(input: Record<string, unknown>): HookCall | undefined;
+  /** Stores what only this input tells, for a host whose transcript is not enough. */
+  recordCall?(input: Record<string, unknown>, call: HookCall): void;
   trackTurn(conversation: Conversation, call: HookCall): CurrentTurn;
   /** If a command may have failed since `cursor` (0 at first), the cursor to pass next time. */
   findFailureSince(conversation: Conversation, cursor: number): number | undefined;
   /** The hook output that shows this text to the agent. */
-  formatNotice(text: string): object;
+  formatNotice(text: string, event: string): object;
   /** The hook output that makes the agent go on instead of stopping. */
   formatSendBack(reason: string): object;
 };
@@ -50,19 +54,26 @@ export type Artifact = { name: string; summary: string; markdown: string };
 
 export type HostSetup = {
   installFolder(): string;
+  /** Whether the host itself is on this machine. */
+  isPresent(): boolean;
   /** Installs or upgrades the plugin. If that fails, an earlier install is left as it was. */
   install(): Promise<void>;
-  uninstall(): void;
+  /** What the user must then do in the host. */
+  nextStep: string;
+  uninstall(): Promise<void>;
+  /** Nothing for a host that the user does not use dualbrain in. */
   diagnose(): Promise<Diagnosis[]>;
 };
 
 export type Host = {
   /** Its name in messages. */
   title: string;
+  /** How long a tool call may wait, which is safely less than the host does. */
+  longestWaitSeconds: number;
   hooks: HostHooks;
   transcript: HostTranscript;
   /** The conversation behind an MCP call, from the `_meta` that the host attached, if this host made the call. */
-  findCaller(meta: Record<string, unknown>): Conversation | undefined;
+  findCaller(meta: Record<string, unknown>): Promise<Conversation | undefined>;
   /** Where the agent may have written down its plan and its account of the work. The files need not exist. */
   locateAgentDocuments(conversation: Conversation): { folder: string; names: string[] } | undefined;
   /** Does nothing in a host that has no place for artifacts. */

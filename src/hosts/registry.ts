@@ -1,17 +1,17 @@
 import type { Action, Conversation, HostName, Turn } from '../conversations/conversation.ts';
 import { antigravity } from './antigravity/host.ts';
+import { claude } from './claude/host.ts';
+import { codex } from './codex/host.ts';
 import type { Host } from './host.ts';
 
-export const hosts: Record<HostName, Host> = { antigravity };
+export const hosts: Record<HostName, Host> = { antigravity, claude, codex };
 
-export const defaultHost = antigravity;
-
-export const getHost = ({ host }: Pick<Conversation, 'host'>): Host => (host ? hosts[host] : defaultHost);
+export const getHost = ({ host }: Pick<Conversation, 'host'>): Host => hosts[host ?? 'antigravity'];
 
 /** The conversation behind an MCP call, if a known host made it. */
-export function findCaller(meta: Record<string, unknown> = {}): Conversation | undefined {
+export async function findCaller(meta: Record<string, unknown> = {}): Promise<Conversation | undefined> {
   for (const host of Object.values(hosts)) {
-    const conversation = host.findCaller(meta);
+    const conversation = await host.findCaller(meta);
     if (conversation) return conversation;
   }
   return undefined;

@@ -8,8 +8,8 @@ import { isObject, parseObject } from '../../core/json.ts';
 import { manifest } from '../../core/manifest.ts';
 import { statePath } from '../../core/state.ts';
 import { formatDuration, plural } from '../../core/text.ts';
-import { installFolder } from './install.ts';
-import { checkPlugin } from './self-check.ts';
+import { getInstallFolder } from '../folders.ts';
+import { checkPlugin } from '../shared/self-check.ts';
 import { readCalls } from './transcript/actions.ts';
 import { findTranscripts } from './transcript/files.ts';
 import type { Framing } from './transcript/framing.ts';
@@ -23,7 +23,7 @@ const remedy =
 
 export async function diagnoseAntigravity(): Promise<Diagnosis[]> {
   const groups = await Promise.all([
-    tryDiagnosis('Install', () => checkPlugin(installFolder())),
+    tryDiagnosis('Install', () => checkPlugin(getInstallFolder('antigravity'), 'antigravity')),
     tryDiagnosis('Plugin', checkEnabled),
     tryDiagnosis('Hooks', checkHookActivity),
     tryDiagnosis('Transcripts', checkTranscripts),
@@ -43,7 +43,7 @@ function checkHookActivity(): Diagnosis[] {
 }
 
 function checkEnabled(): Diagnosis[] {
-  const path = join(dirname(dirname(installFolder())), 'config.json');
+  const path = join(dirname(dirname(getInstallFolder('antigravity'))), 'config.json');
   const { plugins } = parseObject(readIfPresent(path) ?? '') ?? {};
   const ours = isObject(plugins) ? plugins[manifest.name] : undefined;
   if (!isObject(ours) || ours.enabled !== false) return [];

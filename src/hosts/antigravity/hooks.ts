@@ -2,13 +2,12 @@
 import { isConversationId } from '../../conversations/store.ts';
 import { peekSettings } from '../../core/config-file.ts';
 import type { HostHooks } from '../host.ts';
+import { asText } from '../shared/fields.ts';
 import { trackCurrentTurn } from './transcript/current-turn.ts';
 import { findFailureSince } from './transcript/recent-failure.ts';
 
 // The name for an ordinary stop has changed between versions, so we recognise the other reasons instead.
 const INTERRUPTED = /cancel|user|error|abort|interrupt|max_|limit|budget|exceed/i;
-
-const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 export const antigravityHooks: HostHooks = {
   parseCall(input) {

@@ -11,10 +11,12 @@ const AGENT_DOCUMENTS = ['implementation_plan.md', 'plan.md', 'walkthrough.md'];
 
 export const antigravity: Host = {
   title: 'Antigravity',
+  // It gives up on a call at 180 s.
+  longestWaitSeconds: 165,
   hooks: antigravityHooks,
   transcript: { listFiles: findTranscripts, readActions: parseActions, readTurns: parseTurns },
 
-  findCaller(meta) {
+  async findCaller(meta) {
     const id = meta['antigravity.google/conversation_id'];
     const folder = meta['antigravity.google/artifacts_dir'];
     if (!isConversationId(id)) return undefined;
@@ -37,11 +39,5 @@ export const antigravity: Host = {
     writeFileSync(`${path}.metadata.json`, JSON.stringify(metadata));
   },
 
-  async loadSetup() {
-    const [{ installFolder, installPlugin, removePlugin }, { diagnoseAntigravity }] = await Promise.all([
-      import('./install.ts'),
-      import('./diagnose.ts'),
-    ]);
-    return { installFolder, install: installPlugin, uninstall: removePlugin, diagnose: diagnoseAntigravity };
-  },
+  loadSetup: async () => (await import('./setup.ts')).setup,
 };

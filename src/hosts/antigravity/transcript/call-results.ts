@@ -1,6 +1,9 @@
+import { realpathSync } from 'node:fs';
+import { sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { readSavedOutput } from '../../shared/logs.ts';
 import type { Branch } from './branches.ts';
 import { parseHeaderTimes, parseResult, stripOutputLabel, type Framing } from './framing.ts';
-import { readHostFile } from './host-file.ts';
 import type { Step } from './steps.ts';
 
 /** How a tool call ended, as far as the transcript tells. */
@@ -90,5 +93,17 @@ export class CallResults {
         return { step, sender, text };
       });
     return this.#messages.filter(({ step }) => this.#branch.follows(start, step));
+  }
+}
+
+/** A log that a result names by URL. A command's output can imitate that, so it must lie in the conversation's folder. */
+function readHostFile(url: string | undefined, folder: string): string | undefined {
+  if (url === undefined) return undefined;
+  try {
+    const path = realpathSync(fileURLToPath(url));
+    return path.startsWith(realpathSync(folder) + sep) ? readSavedOutput(path) : undefined;
+  } catch {
+    // The host removes old logs, and the transcript's preview still serves.
+    return undefined;
   }
 }

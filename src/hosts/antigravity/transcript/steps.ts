@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import { forEachLine, readRange, type ByteRange } from '../../../core/file-lines.ts';
 import { isObject, parseObject } from '../../../core/json.ts';
+import { containsText, equalsText } from '../../shared/edits.ts';
+import { asList, asText, type Fields } from '../../shared/fields.ts';
 
 /** A tool call, with the few arguments that matter here. */
 export type Call = {
@@ -27,8 +29,6 @@ export type Step = {
 const EDIT_TOOLS = /^(write_file|edit_file|write_to_file|(multi_)?replace_file_content)$/;
 const CUT_MARK = /\n<truncated \d+ bytes>$/;
 
-type Fields = Record<string, unknown>;
-
 /** The steps of a transcript in file order. Damaged lines are skipped, and repeated ones count once. */
 export function readSteps(path: string): Step[] {
   // The compact file puts each value in quotes. So can a real command, so only the file's name tells the form.
@@ -46,8 +46,6 @@ export function readSteps(path: string): Step[] {
   return steps;
 }
 
-const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const parseTime = (fields: Fields): number => Date.parse(asText(fields.created_at) ?? '');
 
 function parseStep(fields: Fields, span: ByteRange, compact: boolean): Step | undefined {
@@ -94,15 +92,12 @@ function parseCall(call: unknown, compact: boolean, readAgain: () => unknown): C
 }
 
 function makeEditMatcher(call: () => unknown, compact: boolean): Call['couldLeave'] {
-  const normalise = (text: string): string => text.replaceAll('\r\n', '\n').trim();
   return (text) => {
     const { read, isCut } = readArguments(call(), compact);
     const whole = read('Content') ?? read('CodeContent');
     if (whole !== undefined && !isCut('Content') && !isCut('CodeContent'))
-      return normalise(text) === normalise(whole);
-    return normalise(text).includes(
-      normalise(whole ?? read('Replacement') ?? read('ReplacementContent') ?? ''),
-    );
+      return equalsText(text, whole);
+    return containsText(text, whole ?? read('Replacement') ?? read('ReplacementContent') ?? '');
   };
 }
 

@@ -1,18 +1,24 @@
 import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { HostName } from '../../conversations/conversation.ts';
 import { Failure, messageOf } from '../../core/failure.ts';
 import { renamePatiently } from '../../core/files.ts';
 import { manifest, pluginFolder } from '../../core/manifest.ts';
+import { getInstallFolder } from '../folders.ts';
 import { checkPlugin } from './self-check.ts';
 
-export const installFolder = (): string => join(homedir(), '.gemini', 'config', 'plugins', manifest.name);
+type Placement = {
+  host: HostName;
+  title: string;
+  /** Tells the host of the new copy. If it throws, the old copy is put back. */
+  register?: () => Promise<void>;
+};
 
 /** Copies the running build into place. The old install goes only once the new one has passed its check there. */
-export async function installPlugin(): Promise<void> {
-  const target = installFolder();
+export async function placePlugin({ host, title, register }: Placement): Promise<void> {
+  const target = getInstallFolder(host);
   mkdirSync(dirname(target), { recursive: true });
-  // Beside `plugins/`, where the host does not look, and on the same disk, so that renames are atomic.
+  // Two levels up, where the host does not look, and on the same disk, so that renames are atomic.
   const stage = mkdtempSync(join(dirname(dirname(target)), `.${manifest.name}-install-`));
   const [fresh, old] = [join(stage, 'new'), join(stage, 'old')];
   let placed = false;
@@ -20,11 +26,12 @@ export async function installPlugin(): Promise<void> {
     for (const file of manifest.files)
       cpSync(join(pluginFolder(), file), join(fresh, file), { recursive: true });
     chmodSync(join(fresh, 'bin', manifest.name), 0o755);
-    await requireWorking(fresh);
+    await requireWorking(fresh, host);
     if (existsSync(target)) renamePatiently(target, old);
     renamePatiently(fresh, target);
     placed = true;
-    await requireWorking(target);
+    await requireWorking(target, host);
+    await register?.();
   } catch (error) {
     if (placed) renamePatiently(target, fresh);
     if (existsSync(old)) renamePatiently(old, target);
@@ -32,7 +39,7 @@ export async function installPlugin(): Promise<void> {
       'install-failed',
       `The install failed, and any earlier one is untouched: ${messageOf(error)}`,
       {
-        next: 'Quit Antigravity if it holds the folder open, then run ./install.sh again.',
+        next: `Quit ${title} if it holds the folder open, then run the install again.`,
         cause: error,
       },
     );
@@ -41,11 +48,7 @@ export async function installPlugin(): Promise<void> {
   }
 }
 
-async function requireWorking(folder: string): Promise<void> {
-  const failed = (await checkPlugin(folder)).find((check) => check.state === 'failed');
+async function requireWorking(folder: string, host: HostName): Promise<void> {
+  const failed = (await checkPlugin(folder, host)).find((check) => check.state === 'failed');
   if (failed) throw new Error(`${failed.name}: ${failed.detail}`);
-}
-
-export function removePlugin(): void {
-  rmSync(installFolder(), { recursive: true, force: true });
 }

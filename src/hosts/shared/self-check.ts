@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
+import type { HostName } from '../../conversations/conversation.ts';
 import type { Diagnosis } from '../../core/diagnosis.ts';
 import { messageOf } from '../../core/failure.ts';
 import { readIfPresent } from '../../core/files.ts';
@@ -11,26 +12,25 @@ import { manifest } from '../../core/manifest.ts';
 import { excerpt } from '../../core/text.ts';
 
 const TIMEOUT_MS = 30_000;
-const remedy = 'Run `dualbrain install`, or ./install.sh in the clone.';
 
 /** Runs a plugin folder's programs as the host would, touching no state. */
-export async function checkPlugin(folder: string): Promise<Diagnosis[]> {
+export async function checkPlugin(folder: string, host: HostName): Promise<Diagnosis[]> {
+  const flag = host === 'antigravity' ? '' : ` --host ${host}`;
+  const remedy = `Run \`dualbrain install${flag}\`, or ./install.sh${flag} in the clone.`;
+  const check = (name: string, probe: () => Promise<string>): Promise<Diagnosis> =>
+    probe().then(
+      (detail) => ({ name, state: 'ok', detail }),
+      (error: unknown) => ({ name, state: 'failed', detail: excerpt(messageOf(error), 300), remedy }),
+    );
   const files = await check('Install', async () => checkFiles(folder));
   if (files.state === 'failed') return [files];
   return [
     files,
     ...(await Promise.all([
-      check('Hooks', () => runHooks(folder)),
+      check('Hooks', () => runHooks(folder, host)),
       check('MCP server', () => listTools(folder)),
     ])),
   ];
-}
-
-function check(name: string, probe: () => Promise<string>): Promise<Diagnosis> {
-  return probe().then(
-    (detail) => ({ name, state: 'ok', detail }),
-    (error: unknown) => ({ name, state: 'failed', detail: excerpt(messageOf(error), 300), remedy }),
-  );
 }
 
 function checkFiles(folder: string): string {
@@ -47,16 +47,16 @@ function checkFiles(folder: string): string {
   return `${manifest.version} in ${folder}`;
 }
 
-async function runHooks(folder: string): Promise<string> {
-  for (const hook of ['pre-invocation', 'stop']) {
-    const running = promisify(execFile)(process.execPath, [`lib/${hook}.cjs`], {
+async function runHooks(folder: string, host: HostName): Promise<string> {
+  for (const hook of host === 'antigravity' ? ['pre-invocation', 'stop'] : ['hook']) {
+    const running = promisify(execFile)(process.execPath, [`lib/${hook}.cjs`, host], {
       cwd: folder,
       timeout: TIMEOUT_MS,
     });
     running.child.stdin?.on('error', () => {}).end('{}');
-    if (!parseObject((await running).stdout)) throw new Error(`The ${hook} hook printed no JSON object.`);
+    if (!parseObject((await running).stdout)) throw new Error(`lib/${hook}.cjs printed no JSON object.`);
   }
-  return 'both answer';
+  return host === 'antigravity' ? 'both answer' : 'they answer';
 }
 
 async function listTools(folder: string): Promise<string> {
