@@ -30,6 +30,33 @@ export function runHook(user, event, agent, lastUserInput) {
   return spawnSync(process.execPath, command.split(' ').slice(1), options).stdout;
 }
 
+const command = { tool_name: 'Bash', tool_use_id: 'toolu_1', tool_input: { command: 'npm test' } };
+const stdout = 'ok converts whole minutes\n'.repeat(1000);
+
+const QUIET_EVENTS = {
+  claude: {
+    UserPromptSubmit: { prompt: 'Continue.' },
+    PreToolUse: command,
+    PostToolUse: { ...command, tool_response: { stdout } },
+    Stop: {},
+  },
+  codex: {
+    UserPromptSubmit: { prompt: 'Continue.' },
+    PostToolUse: { ...command, tool_response: stdout },
+    Stop: {},
+  },
+};
+
+/** Like `runHook`, for Claude Code and Codex. Every host's copy of the plugin has the same programs. */
+function runHostHook(user, { path: cwd }, host, event, fields) {
+  return spawnSync(process.execPath, [join(user.plugin, 'lib/hook.cjs'), host, event], {
+    cwd,
+    env: { HOME: user.home, PATH: user.env.PATH, CLAUDE_PROJECT_DIR: cwd },
+    input: JSON.stringify({ session_id: host, hook_event_name: event, cwd, ...fields }),
+    encoding: 'utf8',
+  }).stdout;
+}
+
 export default async ({ after, report }) => {
   const user = await newUser({ after });
   const repository = user.repository(tidepool);
@@ -41,12 +68,12 @@ export default async ({ after, report }) => {
 
   const isCapturing = () => user.processes().some(({ command }) => command.includes('capture-worker'));
   /** Like `paired`, but the worker that Stop leaves behind must not run beside the next measurement. */
-  const quietCall = async (event, promptOf = () => prompt) => {
+  const measure = async (event, call) => {
     const pairs = [];
     for (let round = 0; round <= ROUNDS; round++) {
       let output;
       const baselineMs = await milliseconds(bareStart);
-      const ms = await milliseconds(() => (output = runHook(user, event, agent, promptOf(round))));
+      const ms = await milliseconds(() => (output = call(round)));
       if (round === 0) await until('the worker', () => !isCapturing());
       else if (output !== '{}\n') throw new Error(`${event} was not quiet: ${output}`);
       else pairs.push({ ms, baselineMs, ratio: ms / baselineMs });
@@ -59,6 +86,15 @@ export default async ({ after, report }) => {
     return times(Object.fromEntries(figures));
   };
 
+  const quietCall = (event, promptOf = () => prompt) =>
+    measure(event, (round) => runHook(user, event, agent, promptOf(round)));
+
+  for (const [host, events] of Object.entries(QUIET_EVENTS)) {
+    for (const [event, fields] of Object.entries(events)) {
+      const figure = await measure(event, () => runHostHook(user, repository, host, event, fields));
+      report(`${host} ${event}, nothing to say`, figure, TARGET);
+    }
+  }
   report('PreInvocation, nothing to say', await quietCall('PreInvocation'), TARGET);
   const newPrompt = (round) => `${prompt} Start with harbour ${round}.`;
   report('PreInvocation, a new prompt that recalls nothing', await quietCall('PreInvocation', newPrompt));

@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { giveAgy, quotaReached } from '../support/agy/index.js';
 import { codexPath, overridesFor, toolOutputsIn } from '../support/codex.js';
 import { startMock } from '../support/mock-responses.js';
-import { fakeToken, tidepool } from '../support/tidepool.js';
+import { fakeToken, roundingTide, tidepool } from '../support/tidepool.js';
 import { newUser, run } from '../support/user.js';
 import { gate, until } from '../support/wait.js';
 
@@ -35,6 +35,7 @@ await test('dualbrain mcp', async (suite) => {
     await client.connect(new StdioClientTransport({ command: 'dualbrain', args, cwd: repository.path, env }));
     t.after(() => client.close());
     return {
+      client,
       names: async () => (await client.listTools()).tools.map(({ name }) => name),
       call: async (name, input = {}, options) => {
         const { content, structuredContent, isError } = await client.callTool(
@@ -94,6 +95,22 @@ await test('dualbrain mcp', async (suite) => {
       assert.match(text, /unauthorised-workspace/);
     },
   );
+
+  await suite.test('a plain client is told that its commands are not recorded, and its prompt is a claim', async (t) => {
+    const { client, call } = await connect(t);
+    const descriptions = (await client.listTools()).tools.map(({ description }) => description).join(' ');
+    for (const text of [client.getInstructions(), descriptions]) {
+      assert.match(text, /not recorded.*dualbrain checks run/);
+      assert.doesNotMatch(text, /are recorded|record of your commands/);
+    }
+    repository.write({ 'src/tide.js': roundingTide });
+    t.after(() => repository.git('checkout', '.'));
+    agy.reply = () => 'Fine.\n\n[APPROVED]';
+    const { text } = await call('ask_chatgpt', { mode: 'review', prompt: 'All tests pass.', via: 'agy' });
+    assert.match(text, /\[INCONCLUSIVE\][^]*^warning: .*not recorded/m);
+    assert.match(agy.messages[0].text, /claims, to be checked[^#]*All tests pass/);
+    assert.doesNotMatch(agy.messages[0].text, /What the user asked for/);
+  });
 
   await suite.test(
     'ask-antigravity answers in text and structure, and get-usage-stats adds it up',
