@@ -8,7 +8,12 @@ import { takeStuckNotice } from '../src/nudges/stuck-notice.ts';
 import { reportFault, type HookContext } from './run-hook.ts';
 
 /** Tells the agent what is new: a bad setting, a reply, that it is stuck, or a note that its prompt concerns. */
-export async function giveNotices({ hooks, event, conversation, call }: HookContext): Promise<object | undefined> {
+export async function giveNotices({
+  hooks,
+  event,
+  conversation,
+  call,
+}: HookContext): Promise<object | undefined> {
   if (call.isSilent) return undefined;
   // Finding the turn can mean reading the transcript, so it is done only when a step needs it.
   let turn: CurrentTurn | undefined;

@@ -20,7 +20,9 @@ export async function serve(tools: Tool[], cwd?: string): Promise<void> {
     { capabilities: { tools: {} }, instructions: consults ? instructions : undefined },
   );
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map((tool) => toListing({ ...tool, description: describe(tool) })) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.map((tool) => toListing({ ...tool, description: describe(tool) })),
+  }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;

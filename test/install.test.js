@@ -1,5 +1,14 @@
 import assert from 'node:assert/strict';
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { Antigravity } from './support/antigravity.js';
@@ -83,7 +92,9 @@ test('a host that is missing, or whose own command fails, is named, and nothing 
   const user = await newUser(t, { install: false });
   const bin = join(user.scratch, 'bin');
   const install = () =>
-    run(process.execPath, [join(projectRoot, 'dist/bin/dualbrain'), 'install', '--host', 'claude'], { env: { ...user.env, PATH: bin } });
+    run(process.execPath, [join(projectRoot, 'dist/bin/dualbrain'), 'install', '--host', 'claude'], {
+      env: { ...user.env, PATH: bin },
+    });
   assert.match((await install()).stderr, /Claude Code was not found/);
   writeFiles(bin, { claude: '#!/bin/sh\necho unknown command >&2; exit 1\n' });
   chmodSync(join(bin, 'claude'), 0o755);
@@ -92,8 +103,12 @@ test('a host that is missing, or whose own command fails, is named, and nothing 
 });
 
 test('the manifests agree on the version', () => {
-  const versions = ['package.json', 'manifest.json', 'plugin/plugin.json', 'plugin/.claude-plugin/plugin.json', 'plugin/.codex-plugin/plugin.json'].map(
-    (file) => readJson(projectRoot, file).version,
-  );
+  const versions = [
+    'package.json',
+    'manifest.json',
+    'plugin/plugin.json',
+    'plugin/.claude-plugin/plugin.json',
+    'plugin/.codex-plugin/plugin.json',
+  ].map((file) => readJson(projectRoot, file).version);
   assert.equal(new Set(versions).size, 1);
 });

@@ -10,11 +10,15 @@ import { print, printNote } from '../terminal/print.ts';
 
 export const install = new Command('install')
   .description('install or upgrade the plugin in Antigravity, Claude Code or Codex')
-  .addOption(new Option('--host <name>', 'the program that runs your agent').choices(hostNames).default('antigravity'))
+  .addOption(
+    new Option('--host <name>', 'the program that runs your agent').choices(hostNames).default('antigravity'),
+  )
   .action(async ({ host }: { host: HostName }) => {
     const setup = await hosts[host].loadSetup();
     await setup.install();
-    print(`Installed dualbrain ${manifest.version} in ${setup.installFolder()}, and checked its hooks and MCP server.`);
+    print(
+      `Installed dualbrain ${manifest.version} in ${setup.installFolder()}, and checked its hooks and MCP server.`,
+    );
     const linked = linkCommand(host);
     if (!linked) printNote(`${linkPath()} is something else, and was left alone.`);
     const onPath = process.env.PATH?.split(delimiter).includes(dirname(linkPath()));
@@ -28,5 +32,6 @@ async function nameOtherHost(host: HostName, command: string): Promise<void> {
   const { title } = hosts[host];
   const advice = `run \`${command} install --host ${host}\`.`;
   if (listInstalledHosts().includes(host)) print(`${title} has its own copy. To upgrade that too, ${advice}`);
-  else if ((await hosts[host].loadSetup()).isPresent()) print(`${title} is here too. To use dualbrain in it, ${advice}`);
+  else if ((await hosts[host].loadSetup()).isPresent())
+    print(`${title} is here too. To use dualbrain in it, ${advice}`);
 }

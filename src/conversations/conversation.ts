@@ -23,7 +23,8 @@ export const conversationShape = v.object({
 export type Conversation = v.InferInput<typeof conversationShape>;
 
 /** The part of a conversation that one hook or tool call can tell. What it leaves out stays as it was. */
-export type ConversationUpdate = Pick<Conversation, 'id'> & Partial<Omit<Conversation, 'firstSeenAt' | 'startCommits'>>;
+export type ConversationUpdate = Pick<Conversation, 'id'> &
+  Partial<Omit<Conversation, 'firstSeenAt' | 'startCommits'>>;
 
 /** One request of the user's and what came of it, not yet redacted. */
 export type Turn = {

@@ -1,5 +1,13 @@
 // The `dualbrain` command in ~/.local/bin, which leads to one of the installed copies.
-import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { hostNames, type HostName } from '../conversations/conversation.ts';
@@ -8,15 +16,18 @@ import { getInstallFolder, listInstalledHosts } from './folders.ts';
 // Links need a privilege on Windows, so a one-line script is used there.
 const onWindows = process.platform === 'win32';
 
-export const linkPath = (): string => join(homedir(), '.local', 'bin', onWindows ? 'dualbrain.cmd' : 'dualbrain');
+export const linkPath = (): string =>
+  join(homedir(), '.local', 'bin', onWindows ? 'dualbrain.cmd' : 'dualbrain');
 export const installedCommand = (host: HostName): string => join(getInstallFolder(host), 'bin', 'dualbrain');
 
 /** cmd reads a script in the legacy code page, which may not hold the user's name. A variable does. */
-const toWindowsFolder = (host: HostName): string => `%USERPROFILE%\\${relative(homedir(), getInstallFolder(host))}\\`;
+const toWindowsFolder = (host: HostName): string =>
+  `%USERPROFILE%\\${relative(homedir(), getInstallFolder(host))}\\`;
 
 function findLinkedHost(): HostName | undefined {
   const found = lstatSync(linkPath(), { throwIfNoEntry: false });
-  if (found?.isSymbolicLink()) return hostNames.find((host) => readlinkSync(linkPath()) === installedCommand(host));
+  if (found?.isSymbolicLink())
+    return hostNames.find((host) => readlinkSync(linkPath()) === installedCommand(host));
   const script = found?.isFile() ? readFileSync(linkPath(), 'utf8') : '';
   return hostNames.find((host) => script.includes(toWindowsFolder(host)));
 }

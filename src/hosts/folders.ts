@@ -11,4 +11,5 @@ export const getInstallFolder = (host: HostName): string =>
     ? join(homedir(), '.gemini', 'config', 'plugins', manifest.name)
     : join(homedir(), '.local', 'share', manifest.name, host, manifest.name);
 
-export const listInstalledHosts = (): HostName[] => hostNames.filter((host) => existsSync(getInstallFolder(host)));
+export const listInstalledHosts = (): HostName[] =>
+  hostNames.filter((host) => existsSync(getInstallFolder(host)));

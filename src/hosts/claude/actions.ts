@@ -36,13 +36,20 @@ function toEdit({ id, at, path, readInput }: ToolUse, { results }: Transcript): 
     editedPath: path,
     couldLeave(text) {
       const { content, new_string } = readInput();
-      return typeof content === 'string' ? equalsText(text, content) : containsText(text, asText(new_string) ?? '');
+      return typeof content === 'string'
+        ? equalsText(text, content)
+        : containsText(text, asText(new_string) ?? '');
     },
     result: () => ({ status, exitCode: null, output: '', ...times }),
   };
 }
 
-function readCommandResult(use: ToolUse, start: CommandStart, transcript: Transcript, journal: Journal): ActionResult {
+function readCommandResult(
+  use: ToolUse,
+  start: CommandStart,
+  transcript: Transcript,
+  journal: Journal,
+): ActionResult {
   const end = journal.ends.get(use.id);
   const result = transcript.results.get(use.id);
   const sessionEnd = journal.sessionEnds.find((at) => at >= start.at);

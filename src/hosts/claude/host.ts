@@ -21,7 +21,8 @@ export const claude: Host = {
   hooks: claudeHooks,
 
   transcript: {
-    listFiles: (conversation) => [...findTranscripts(conversation), journalPath(conversation.id)].filter(existsSync),
+    listFiles: (conversation) =>
+      [...findTranscripts(conversation), journalPath(conversation.id)].filter(existsSync),
     readActions: (conversation) => listActions(readTranscript(conversation), readJournal(conversation.id)),
     readTurns(conversation) {
       const transcript = readTranscript(conversation);

@@ -30,9 +30,14 @@ const entryShape = v.variant('kind', [
 export type JournalEntry = v.InferInput<typeof entryShape>;
 export type CommandStart = Extract<JournalEntry, { kind: 'start' }>;
 export type CommandEnd = Extract<JournalEntry, { kind: 'end' }>;
-export type Journal = { starts: Map<string, CommandStart>; ends: Map<string, CommandEnd>; sessionEnds: number[] };
+export type Journal = {
+  starts: Map<string, CommandStart>;
+  ends: Map<string, CommandEnd>;
+  sessionEnds: number[];
+};
 
-export const journalPath = (conversationId: string): string => conversationPath(conversationId, 'commands.jsonl');
+export const journalPath = (conversationId: string): string =>
+  conversationPath(conversationId, 'commands.jsonl');
 
 /** Hooks of parallel calls run at once. Each appends one short line in one write, so no lock is needed. */
 export function appendToJournal(conversationId: string, entry: JournalEntry): void {

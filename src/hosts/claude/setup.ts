@@ -22,5 +22,10 @@ async function checkRegistration(): Promise<Diagnosis> {
   const ours = plugins.find(({ id }) => id === PLUGIN_ID);
   if (ours?.enabled) return { name: 'Plugin', state: 'ok', detail: 'enabled' };
   const command = ours ? `claude plugin enable ${PLUGIN_ID}` : 'dualbrain install --host claude';
-  return { name: 'Plugin', state: 'failed', detail: ours ? 'disabled' : 'not registered', remedy: `Run \`${command}\`.` };
+  return {
+    name: 'Plugin',
+    state: 'failed',
+    detail: ours ? 'disabled' : 'not registered',
+    remedy: `Run \`${command}\`.`,
+  };
 }

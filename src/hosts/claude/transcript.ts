@@ -9,7 +9,14 @@ import { asFields, asList, asText, joinText, type Fields } from '../shared/field
 import type { Utterance } from '../shared/turns.ts';
 
 /** Inputs and results are read again on demand, so that a huge transcript is not held in memory. */
-export type ToolUse = { id: string; name: string; at: number; command?: string; path?: string; readInput: () => Fields };
+export type ToolUse = {
+  id: string;
+  name: string;
+  at: number;
+  command?: string;
+  path?: string;
+  readInput: () => Fields;
+};
 type ToolUseResult = { at: number; isError: boolean; isDenied: boolean; readText: () => string };
 
 export type Transcript = {
@@ -61,7 +68,12 @@ export function readTranscript(conversation: Conversation): Transcript {
 
 const listBlocks = (row: Fields): Fields[] => asList(asFields(row.message).content).map(asFields);
 
-function addToolBlocks({ uses, results }: Transcript, row: Fields, at: number, readAgain: () => Fields): void {
+function addToolBlocks(
+  { uses, results }: Transcript,
+  row: Fields,
+  at: number,
+  readAgain: () => Fields,
+): void {
   for (const [position, block] of listBlocks(row).entries()) {
     const readBlock = (): Fields => listBlocks(readAgain())[position] ?? {};
     const id = String(block.id ?? block.tool_use_id);
@@ -102,7 +114,12 @@ function addTaskEnd({ taskEnds }: Transcript, row: Fields, at: number): void {
 function parseUtterance(row: Fields, at: number): Utterance | undefined {
   const key = asText(row.uuid) ?? String(at);
   if (row.type === 'assistant') {
-    return { role: 'agent', key, at, text: row.isApiErrorMessage ? '' : joinText(asFields(row.message).content) };
+    return {
+      role: 'agent',
+      key,
+      at,
+      text: row.isApiErrorMessage ? '' : joinText(asFields(row.message).content),
+    };
   }
   // The host writes its own words as the user's too: a Stop hook's reason, notifications, summaries.
   const { isMeta, isCompactSummary, origin } = { ...row, ...asFields(row.attachment) };

@@ -23,7 +23,8 @@ export const codexHooks: HostHooks = {
     const { session_id: id } = input;
     if (!isConversationId(id)) return undefined;
     // A subagent's prompt, model and rollout are not the conversation's.
-    if (input.agent_id !== undefined) return { conversation: { id, host: 'codex' }, isVoluntaryStop: false, isSilent: true };
+    if (input.agent_id !== undefined)
+      return { conversation: { id, host: 'codex' }, isVoluntaryStop: false, isSilent: true };
     // In a tool's hook, `cwd` is the folder that the model chose for the command.
     const cwd = input.tool_name === undefined ? asText(input.cwd) : undefined;
     return {
@@ -49,6 +50,8 @@ export const codexHooks: HostHooks = {
   findFailureSince({ transcriptPath }, cursor) {
     const { text, size } = readGrowth(transcriptPath, cursor);
     const commands = text.split('\n').filter((line) => line.includes('"exit_code":'));
-    return commands.some((line) => !line.includes('"exit_code":0') || FAILURE_WORDS.test(line)) ? size : undefined;
+    return commands.some((line) => !line.includes('"exit_code":0') || FAILURE_WORDS.test(line))
+      ? size
+      : undefined;
   },
 };

@@ -60,10 +60,16 @@ function forEachItem(path: string, visit: (fields: Fields, item: Item) => void):
   });
 }
 
-function parseUtterance({ type, content, phase }: Fields, { key, startedAt: at }: Item): Utterance | undefined {
+function parseUtterance(
+  { type, content, phase }: Fields,
+  { key, startedAt: at }: Item,
+): Utterance | undefined {
   if (type === 'UserMessage') return { role: 'user', key, at, text: joinText(content) };
-  if (type === 'AgentMessage' && phase !== 'commentary') return { role: 'agent', key, at, text: joinText(content) };
-  return type === 'CommandExecution' || type === 'FileChange' ? { role: 'agent', key, at, text: '' } : undefined;
+  if (type === 'AgentMessage' && phase !== 'commentary')
+    return { role: 'agent', key, at, text: joinText(content) };
+  return type === 'CommandExecution' || type === 'FileChange'
+    ? { role: 'agent', key, at, text: '' }
+    : undefined;
 }
 
 function parseActions(fields: Fields, item: Item): Action[] {
@@ -79,7 +85,8 @@ function parseCommand({ command, cwd, status, exit_code }: Fields, item: Item): 
   const words = asList(command).map(String);
   const isShellLine = SHELL.test(words[0] ?? '') && SHELL_FLAG.test(words.at(-2) ?? '');
   // A failure that claims exit 0 contradicts itself, and in doubt the code is unknown.
-  const exitCode = typeof exit_code === 'number' && (status === 'completed' || exit_code !== 0) ? exit_code : null;
+  const exitCode =
+    typeof exit_code === 'number' && (status === 'completed' || exit_code !== 0) ? exit_code : null;
   return {
     key: item.key,
     calledAt: item.startedAt,

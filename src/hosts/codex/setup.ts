@@ -43,7 +43,12 @@ function addVariables(folder: string): void {
 async function checkHookTrust(): Promise<Diagnosis> {
   const hooks = (await listHooks()).filter(({ pluginId }) => pluginId === PLUGIN_ID);
   if (hooks.length === 0) {
-    return { name: 'Plugin', state: 'failed', detail: 'not registered, or disabled', remedy: 'Run `dualbrain install --host codex`.' };
+    return {
+      name: 'Plugin',
+      state: 'failed',
+      detail: 'not registered, or disabled',
+      remedy: 'Run `dualbrain install --host codex`.',
+    };
   }
   if (hooks.every(({ trustStatus }) => trustStatus === 'trusted')) {
     return { name: 'Plugin', state: 'ok', detail: 'enabled, and its hooks are trusted' };
@@ -60,7 +65,12 @@ async function checkHookTrust(): Promise<Diagnosis> {
 async function listHooks(): Promise<Fields[]> {
   const program = findProgram('codex');
   if (!program) throw new Error('There is no `codex` on the PATH.');
-  const server = execa(program, ['app-server'], { cwd: homedir(), timeout: TIMEOUT_MS, reject: false, stderr: 'ignore' });
+  const server = execa(program, ['app-server'], {
+    cwd: homedir(),
+    timeout: TIMEOUT_MS,
+    reject: false,
+    stderr: 'ignore',
+  });
   const send = (message: object): void => void server.stdin.write(`${JSON.stringify(message)}\n`);
   send({ id: 1, method: 'initialize', params: { clientInfo: { name, version: manifest.version } } });
   let folders: unknown[] | undefined;

@@ -3,4 +3,5 @@ const normalise = (text: string): string => text.replaceAll('\r\n', '\n').trim()
 
 export const equalsText = (file: string, written: string): boolean => normalise(file) === normalise(written);
 
-export const containsText = (file: string, written: string): boolean => normalise(file).includes(normalise(written));
+export const containsText = (file: string, written: string): boolean =>
+  normalise(file).includes(normalise(written));

@@ -9,4 +9,7 @@ export const asFields = (value: unknown): Fields => (isObject(value) ? value : {
 
 /** The text of a message's content, which is a string or a list of blocks. */
 export const joinText = (content: unknown): string =>
-  asText(content) ?? asList(content).flatMap((block) => asText(asFields(block).text) ?? []).join('\n');
+  asText(content) ??
+  asList(content)
+    .flatMap((block) => asText(asFields(block).text) ?? [])
+    .join('\n');

@@ -15,6 +15,8 @@ export function recordTurn({ conversation, prompt }: HookCall): void {
 export const protocol: Pick<HostHooks, 'trackTurn' | 'formatNotice' | 'formatSendBack'> = {
   trackTurn: ({ id }, { prompt }) => ({ id: turnFile.peek(turnPath(id))?.id ?? '', request: prompt }),
   // Codex drops the whole output if it has one key more than these.
-  formatNotice: (additionalContext, hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext } }),
+  formatNotice: (additionalContext, hookEventName) => ({
+    hookSpecificOutput: { hookEventName, additionalContext },
+  }),
   formatSendBack: (reason) => ({ decision: 'block', reason }),
 };

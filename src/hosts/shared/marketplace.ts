@@ -96,5 +96,10 @@ function checkHookActivity({ host, nextStep }: Marketplace): Diagnosis {
   const name = 'Last hook';
   const fired = statSync(statePath('hooks', host), { throwIfNoEntry: false })?.mtimeMs;
   if (fired) return { name, state: 'ok', detail: `fired ${formatDuration(Date.now() - fired)} ago` };
-  return { name, state: 'note', detail: 'none has ever fired', remedy: `First ${nextStep}, then send one prompt.` };
+  return {
+    name,
+    state: 'note',
+    detail: 'none has ever fired',
+    remedy: `First ${nextStep}, then send one prompt.`,
+  };
 }

@@ -8,7 +8,8 @@ export function groupTurns(utterances: Utterance[], actions: Action[]): Turn[] {
   const turns: Turn[] = [];
   for (const { role, key, at, text } of utterances) {
     const turn = turns.at(-1);
-    if (role === 'user') turns.push({ key, request: text.trim(), answer: '', startedAt: at, editedFiles: [] });
+    if (role === 'user')
+      turns.push({ key, request: text.trim(), answer: '', startedAt: at, editedFiles: [] });
     else if (turn) turn.answer = text.trim();
   }
   for (const { editedPath, calledAt, result } of actions) {

@@ -15,7 +15,12 @@ const SUBTASK = 'SUBTASK: ';
 
 /** Every string inside a value. */
 const flatten = (value) =>
-  typeof value === 'string' ? value : Object.values(value ?? {}).map(flatten).filter(Boolean).join('\n');
+  typeof value === 'string'
+    ? value
+    : Object.values(value ?? {})
+        .map(flatten)
+        .filter(Boolean)
+        .join('\n');
 
 /** Passes a program's requests to the test. `listItems` gives a request's history, and `isOwn` tells the model's items. */
 function makeModel({ listItems, isOwn, toCommand }) {
@@ -54,11 +59,18 @@ function makeModel({ listItems, isOwn, toCommand }) {
 /** Whatever else a program tries to reach goes to the mock on loopback, which refuses it. */
 function confine(user, mock) {
   const { origin } = new URL(mock.url);
-  Object.assign(user.env, { HTTP_PROXY: origin, HTTPS_PROXY: origin, ALL_PROXY: origin, NO_PROXY: '127.0.0.1' });
+  Object.assign(user.env, {
+    HTTP_PROXY: origin,
+    HTTPS_PROXY: origin,
+    ALL_PROXY: origin,
+    NO_PROXY: '127.0.0.1',
+  });
 }
 
 export async function install(user, ...flags) {
-  const result = await run(process.execPath, [join(projectRoot, 'dist/bin/dualbrain'), 'install', ...flags], { env: user.env });
+  const result = await run(process.execPath, [join(projectRoot, 'dist/bin/dualbrain'), 'install', ...flags], {
+    env: user.env,
+  });
   assert.equal(result.code, 0, result.stderr);
   return result;
 }
@@ -80,21 +92,41 @@ async function antigravity(t, user) {
 
 async function claude(t, user) {
   const toCommand = (command, options) => ({ call: 'Bash', args: { command, ...options } });
-  const model = makeModel({ listItems: ({ messages }) => messages, isOwn: ({ role }) => role === 'assistant', toCommand });
-  const { mock } = await giveClaude(t, user, [model.step], { aside: ({ tools }) => !tools?.length });
+  const model = makeModel({
+    listItems: ({ messages }) => messages,
+    isOwn: ({ role }) => role === 'assistant',
+    toCommand,
+  });
+  const { mock } = await giveClaude(t, user, [(body) => model.step(body)], {
+    aside: ({ tools }) => !tools?.length,
+  });
   confine(user, mock);
   return async (repository, prompt) => {
-    const flags = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash', 'mcp__plugin_dualbrain_brain'];
+    const flags = [
+      '--permission-mode',
+      'acceptEdits',
+      '--allowedTools',
+      'Bash',
+      'mcp__plugin_dualbrain_brain',
+    ];
     return {
-      heard: await model.follow(run('claude', ['-p', ...flags], { input: prompt, cwd: repository.path, env: user.env })),
+      heard: await model.follow(
+        run('claude', ['-p', ...flags], { input: prompt, cwd: repository.path, env: user.env }),
+      ),
       async write(path, content) {
         const file_path = join(repository.path, path);
-        return (await model.act({ call: 'Read', args: { file_path } })) + (await model.act({ call: 'Write', args: { file_path, content } }));
+        return (
+          (await model.act({ call: 'Read', args: { file_path } })) +
+          (await model.act({ call: 'Write', args: { file_path, content } }))
+        );
       },
       run: (command) => model.act(toCommand(command)),
       runInBackground: (command) => model.act(toCommand(command, { run_in_background: true })),
       delegate: (command) =>
-        model.act({ call: 'Agent', args: { description: 'Run it', prompt: SUBTASK + command, run_in_background: false } }),
+        model.act({
+          call: 'Agent',
+          args: { description: 'Run it', prompt: SUBTASK + command, run_in_background: false },
+        }),
       call: (tool, args) => model.act({ call: `mcp__plugin_dualbrain_brain__${tool}`, args }),
       stop: (text) => model.act({ text }),
     };
@@ -103,10 +135,13 @@ async function claude(t, user) {
 
 async function codex(t, user) {
   // A login shell would replace the PATH that leads to this Node.
-  const toCommand = (cmd, options) => ({ call: 'exec_command', args: { cmd, login: false, yield_time_ms: 30_000, ...options } });
+  const toCommand = (cmd, options) => ({
+    call: 'exec_command',
+    args: { cmd, login: false, yield_time_ms: 30_000, ...options },
+  });
   const isOwn = ({ role, type }) => role === 'assistant' || type?.endsWith('_call');
   const model = makeModel({ listItems: ({ input }) => input, isOwn, toCommand });
-  const mock = await startMock([model.step]);
+  const mock = await startMock([(body) => model.step(body)]);
   t.after(() => mock.close());
   confine(user, mock);
   const bin = mkdtempSync(join(user.scratch, 'codex-'));
@@ -116,19 +151,34 @@ async function codex(t, user) {
   writeFiles(user.home, { '.codex/config.toml': `${config.join('\n')}\n` });
 
   return async (repository, prompt, { trusted = true } = {}) => {
-    const flags = ['-m', 'gpt-5.5', '-s', 'workspace-write', ...(trusted ? ['--dangerously-bypass-hook-trust'] : [])];
+    const flags = [
+      '-m',
+      'gpt-5.5',
+      '-s',
+      'workspace-write',
+      ...(trusted ? ['--dangerously-bypass-hook-trust'] : []),
+    ];
     return {
-      heard: await model.follow(run('codex', ['exec', ...flags, '-'], { input: prompt, cwd: repository.path, env: user.env })),
+      heard: await model.follow(
+        run('codex', ['exec', ...flags, '-'], { input: prompt, cwd: repository.path, env: user.env }),
+      ),
       write(path, content) {
         const mark = (sign, text) => text.replace(/^(?=.*\n)/gm, sign);
         const hunk = mark('-', readFileSync(join(repository.path, path), 'utf8')) + mark('+', content);
-        return model.act({ custom: 'apply_patch', input: `*** Begin Patch\n*** Update File: ${path}\n@@\n${hunk}*** End Patch\n` });
+        return model.act({
+          custom: 'apply_patch',
+          input: `*** Begin Patch\n*** Update File: ${path}\n@@\n${hunk}*** End Patch\n`,
+        });
       },
       run: (command) => model.act(toCommand(command)),
       runInBackground: (command) => model.act(toCommand(command, { yield_time_ms: 250 })),
       async delegate(command) {
         const namespace = 'multi_agent_v1';
-        const spawned = await model.act({ call: 'spawn_agent', namespace, args: { message: SUBTASK + command } });
+        const spawned = await model.act({
+          call: 'spawn_agent',
+          namespace,
+          args: { message: SUBTASK + command },
+        });
         const targets = [/"agent_id":"([^"]+)/.exec(spawned)?.[1] ?? assert.fail(spawned)];
         return model.act({ call: 'wait_agent', namespace, args: { targets, timeout_ms: 60_000 } });
       },

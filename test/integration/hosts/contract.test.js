@@ -23,7 +23,10 @@ for (const [host, give] of Object.entries(giveHost)) {
     await install(user, '--host', host);
     const configure = (settings) => user.configure({ backends: ['manual'], notify: false, ...settings });
     const captured = () =>
-      until('the capture worker', () => !user.processes().some(({ command }) => command.includes('capture-worker')));
+      until(
+        'the capture worker',
+        () => !user.processes().some(({ command }) => command.includes('capture-worker')),
+      );
     const readState = () =>
       readdirSync(user.state, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
@@ -32,7 +35,11 @@ for (const [host, give] of Object.entries(giveHost)) {
 
     /** Asks for a review and approves it. Returns what the agent heard on asking, and the result. */
     async function review(agent, repository) {
-      const asked = await agent.call('ask_chatgpt', { mode: 'review', prompt: 'Minutes are now rounded.', timeout: 0 });
+      const asked = await agent.call('ask_chatgpt', {
+        mode: 'review',
+        prompt: 'Minutes are now rounded.',
+        timeout: 0,
+      });
       const jobId = readField(asked, 'jobId');
       const answered = await repository.cli(['answer', jobId], { input: 'Fine.\n\n[APPROVED]' });
       assert.equal(answered.code, 0, answered.stderr);
@@ -42,15 +49,24 @@ for (const [host, give] of Object.entries(giveHost)) {
     await suite.test('the agent claims success, is sent back, runs the tests, and is approved', async () => {
       configure({ gate: 'review' });
       const repository = user.repository(project);
-      const agent = await start(repository, `Round the tide minutes for the harbour timetable. My key is ${fakeToken}.`);
+      const agent = await start(
+        repository,
+        `Round the tide minutes for the harbour timetable. My key is ${fakeToken}.`,
+      );
       await agent.write('src/tide.js', roundingTide);
-      assert.match(await agent.stop('All tests pass.'), /\[dualbrain\] This turn changed src\/tide\.js[^]*npm test/);
+      assert.match(
+        await agent.stop('All tests pass.'),
+        /\[dualbrain\] This turn changed src\/tide\.js[^]*npm test/,
+      );
       await agent.run(`echo ${fakeToken}`);
       await agent.run('npm test');
       const { jobId, notice, result } = await review(agent, repository);
       assert.match(notice, new RegExp(`\\[dualbrain\\] .*${jobId}.*IN_PROGRESS`));
       assert.match(result, /\[APPROVED\]/);
-      assert.equal(await agent.stop('The harbour timetable now rounds its tide minutes, in toMinutes.'), undefined);
+      assert.equal(
+        await agent.stop('The harbour timetable now rounds its tide minutes, in toMinutes.'),
+        undefined,
+      );
       await captured();
 
       const state = readState();
@@ -96,15 +112,20 @@ for (const [host, give] of Object.entries(giveHost)) {
       await agent.call('chatgpt_status');
       assert.ok(!(await readRuns()).some(({ command, exitCode }) => command === slow && exitCode !== null));
       repository.write({ go: '' });
-      await until('the command to end', async () => (await readRuns()).some(({ exitCode }) => exitCode === 4));
+      await until('the command to end', async () =>
+        (await readRuns()).some(({ exitCode }) => exitCode === 4),
+      );
       // Claude Code wakes the agent once more for the notification.
       while ((await agent.stop('Done.')) !== undefined);
-      assert.deepEqual(Object.fromEntries((await readRuns()).map(({ command, exitCode }) => [command, exitCode])), {
-        [slow]: 4,
-        'seq 1 30000; exit 3': 3,
-        'false | grep x': 1,
-        'exit 5': 5,
-      });
+      assert.deepEqual(
+        Object.fromEntries((await readRuns()).map(({ command, exitCode }) => [command, exitCode])),
+        {
+          [slow]: 4,
+          'seq 1 30000; exit 3': 3,
+          'false | grep x': 1,
+          'exit 5': 5,
+        },
+      );
     });
 
     if (host !== 'codex') return;

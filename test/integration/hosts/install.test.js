@@ -9,7 +9,8 @@ import { giveHost, install } from './agents.js';
 await test('two hosts on one machine', async (suite) => {
   const user = await newUser(suite, { install: false });
   const start = { claude: await giveHost.claude(suite, user), codex: await giveHost.codex(suite, user) };
-  const listPlugins = async (host) => (await run(host, ['plugin', 'list', '--json'], { env: user.env })).stdout;
+  const listPlugins = async (host) =>
+    (await run(host, ['plugin', 'list', '--json'], { env: user.env })).stdout;
   const folderOf = (host) => join(user.home, '.local/share/dualbrain', host, 'dualbrain');
   user.configure({ backends: ['manual'], notify: false });
 
@@ -26,14 +27,17 @@ await test('two hosts on one machine', async (suite) => {
     }
   });
 
-  await suite.test('doctor says that Codex’s hooks wait for the user, and nothing has trusted them', async () => {
-    assert.equal((await user.cli(['uninstall', '--host', 'antigravity'])).code, 0);
-    const { code, stdout } = await user.cli(['doctor']);
-    assert.equal(code, 0, stdout);
-    assert.match(stdout, /Claude Code: Plugin.*enabled/);
-    assert.match(stdout, /Codex: Plugin.*hooks wait for your approval/);
-    assert.doesNotMatch(readFileSync(join(user.home, '.codex/config.toml'), 'utf8'), /hooks\.state/);
-  });
+  await suite.test(
+    'doctor says that Codex’s hooks wait for the user, and nothing has trusted them',
+    async () => {
+      assert.equal((await user.cli(['uninstall', '--host', 'antigravity'])).code, 0);
+      const { code, stdout } = await user.cli(['doctor']);
+      assert.equal(code, 0, stdout);
+      assert.match(stdout, /Claude Code: Plugin.*enabled/);
+      assert.match(stdout, /Codex: Plugin.*hooks wait for your approval/);
+      assert.doesNotMatch(readFileSync(join(user.home, '.codex/config.toml'), 'utf8'), /hooks\.state/);
+    },
+  );
 
   await suite.test('they share a repository’s checks and notes', async () => {
     const repository = user.repository(tidepool);
@@ -48,12 +52,15 @@ await test('two hosts on one machine', async (suite) => {
     await second.stop('All is well.');
   });
 
-  await suite.test('uninstall takes it from one host or from all, and the command goes with the last', async () => {
-    assert.equal((await user.cli(['uninstall', '--host', 'codex'])).code, 0);
-    assert.doesNotMatch(await listPlugins('codex'), /dualbrain/);
-    assert.match(await listPlugins('claude'), /dualbrain/);
-    assert.equal((await user.cli(['uninstall'])).code, 0);
-    assert.doesNotMatch(await listPlugins('claude'), /dualbrain/);
-    assert.ok(!existsSync(folderOf('claude')) && !existsSync(join(user.home, '.local/bin/dualbrain')));
-  });
+  await suite.test(
+    'uninstall takes it from one host or from all, and the command goes with the last',
+    async () => {
+      assert.equal((await user.cli(['uninstall', '--host', 'codex'])).code, 0);
+      assert.doesNotMatch(await listPlugins('codex'), /dualbrain/);
+      assert.match(await listPlugins('claude'), /dualbrain/);
+      assert.equal((await user.cli(['uninstall'])).code, 0);
+      assert.doesNotMatch(await listPlugins('claude'), /dualbrain/);
+      assert.ok(!existsSync(folderOf('claude')) && !existsSync(join(user.home, '.local/bin/dualbrain')));
+    },
+  );
 });

@@ -95,8 +95,7 @@ function makeEditMatcher(call: () => unknown, compact: boolean): Call['couldLeav
   return (text) => {
     const { read, isCut } = readArguments(call(), compact);
     const whole = read('Content') ?? read('CodeContent');
-    if (whole !== undefined && !isCut('Content') && !isCut('CodeContent'))
-      return equalsText(text, whole);
+    if (whole !== undefined && !isCut('Content') && !isCut('CodeContent')) return equalsText(text, whole);
     return containsText(text, whole ?? read('Replacement') ?? read('ReplacementContent') ?? '');
   };
 }
