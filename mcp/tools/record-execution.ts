@@ -13,6 +13,8 @@ export const recordExecution = defineTool({
   name: 'record_execution',
   description:
     'Note a command that ran elsewhere. It is marked "reported" and is never proof. Commands that you run are recorded without this.',
+  plainDescription:
+    'Note a command that ran. It is marked "reported" and is never proof. For proof, run it as `dualbrain run -- COMMAND`.',
   annotations: { ...READS, readOnlyHint: false, idempotentHint: false },
   input: {
     command: z.string().min(1).describe('The command line.'),

@@ -7,7 +7,12 @@ import type { Job } from '../jobs/record.ts';
 import { findWorkspace, type Workspace } from '../workspace/roots.ts';
 
 /** Where a call came from: a conversation of the host's, or a process whose cwd means something. */
-export type Origin = { conversation?: Conversation; cwd?: string };
+export type Origin = {
+  conversation?: Conversation;
+  cwd?: string;
+  /** The prompt is an agent's, as in every tool call, and so is never the user's own words. */
+  isAgent?: boolean;
+};
 
 /** A caller, with what it is allowed. */
 export type Caller = Origin & { settings: Settings; workspace: Workspace | undefined; owner: string };
@@ -24,7 +29,7 @@ export async function authorise(origin: Origin, requestedWorkspace?: string): Pr
   const owner = conversation
     ? conversationOwner(conversation.id)
     : `workspace-${digest(workspace?.root ?? '')}`;
-  return { ...origin, settings, workspace, owner };
+  return { isAgent: conversation !== undefined, ...origin, settings, workspace, owner };
 }
 
 /** A conversation has only its own jobs. At the command line, all of the workspace's are the user's. */

@@ -26,7 +26,7 @@ export function findOriginalRequest(
   const earlier = previous && peekReview(previous.reviewId)?.request;
   if (earlier && (shareConversation || !earlier.conversationId)) return earlier;
 
-  const words = caller.conversation
+  const words = caller.isAgent
     ? shareConversation
       ? turns.map((turn) => turn.request)
       : []
@@ -56,8 +56,8 @@ export function buildEarlierRequestSection(
 ): Section[] {
   const { conversation } = caller;
   if (!original) return [];
-  if (conversation ? original.conversationId === conversation.id : request.prompt.startsWith(original.text))
-    return [];
+  const isRepeated = !caller.isAgent && request.prompt.startsWith(original.text);
+  if (conversation ? original.conversationId === conversation.id : isRepeated) return [];
   const intro = 'From an earlier review of this work. Any request below may follow it up, or replace it.';
   return [{ title: 'What the user first asked for', intro, text: original.text, quoted: 'text' }];
 }
