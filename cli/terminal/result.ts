@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { toDisplayText } from '../../src/api/modes.ts';
+import { describeBasis } from '../../src/api/report/wording.ts';
 import { formatLocation, formatVerdict, UNVERIFIED } from '../../src/api/result-text.ts';
 import type { JobResult } from '../../src/api/result.ts';
 import type { PublicFinding } from '../../src/review/judge.ts';
@@ -29,13 +30,17 @@ export function showResult(result: JobResult, howToFetch: string): void {
   printStyled(blocks.filter(Boolean).join('\n\n'));
 }
 
-function renderVerdict({ verdict, base, reasons = [] }: JobResult): string | undefined {
+export function renderVerdict({ verdict, base, basis, reasons = [] }: JobResult): string | undefined {
   if (!verdict) return undefined;
   const title = `${paint(verdictStyles[verdict], formatVerdict(verdict))}${base ? escapeControls(` against ${base}`) : ''}`;
-  return [title, ...reasons.map((reason) => escapeControls(`  - ${reason}`))].join('\n');
+  const lines = reasons.map((reason) => escapeControls(`  - ${reason}`));
+  return [title, ...lines, ...(basis ? [describeBasis(basis)] : [])].join('\n');
 }
 
-function renderFindings({ findings = [], folder = '' }: JobResult): string[] {
+export function renderFindings({
+  findings = [],
+  folder = '',
+}: Pick<JobResult, 'findings' | 'folder'>): string[] {
   const unverified = findings.filter((finding) => !finding.verified);
   // Terminals make a link of `file:line` when the path starts from their cwd.
   const fromHere = (finding: PublicFinding): PublicFinding => ({
@@ -51,11 +56,14 @@ function renderFindings({ findings = [], folder = '' }: JobResult): string[] {
   ];
 }
 
+export const getSeverityStyle = ({ severity }: PublicFinding): Style =>
+  severity === 'minor' ? 'yellow' : 'red';
+
 function renderFinding(finding: PublicFinding): string {
   const { id, severity, quote, problem, fix } = finding;
   const indented = (text: string): string => escapeControls(text).replace(/^/gm, '    ');
   return [
-    `${paint('underline', escapeControls(formatLocation(finding)))}  ${paint(severity === 'minor' ? 'yellow' : 'red', severity)}  ${id}`,
+    `${paint('underline', escapeControls(formatLocation(finding)))}  ${paint(getSeverityStyle(finding), severity)}  ${id}`,
     quote && paint('cyan', indented(quote)),
     indented(problem),
     fix && indented(`Fix: ${fix}`),
