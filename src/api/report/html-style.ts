@@ -1,0 +1,76 @@
+/** A class for a verdict, a state or a severity sets `--tone`, which colours whatever is inside it. */
+export const STYLE = `
+:root {
+  color-scheme: light dark;
+  --page: #f6f6f4; --card: #fff; --text: #1c1e22; --muted: #5f6570; --rule: #e0e1e3;
+  --red: #bf2637; --green: #17753c; --amber: #8f5b00; --blue: #2456c7;
+  --mono: ui-monospace, 'Cascadia Mono', Consolas, 'Liberation Mono', monospace;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #111317; --card: #1a1d23; --text: #e5e7eb; --muted: #9ba2ae; --rule: #2e333c;
+    --red: #ff8790; --green: #62d08b; --amber: #e9b550; --blue: #8cb4ff;
+  }
+}
+.approved, .supports, .passed, .added, ins { --tone: var(--green) }
+.changes_requested, .blocks, .failed, .critical, .major, .removed, del { --tone: var(--red) }
+.inconclusive, .doubts, .missing, .minor { --tone: var(--amber) }
+.running { --tone: var(--blue) }
+
+* { box-sizing: border-box }
+body { margin: 0; background: var(--page); color: var(--text); font: 15px/1.5 system-ui, 'Segoe UI', sans-serif; overflow-wrap: anywhere }
+main { max-width: 62rem; margin: auto; padding: 1.5rem clamp(.6rem, 3vw, 2rem) 3rem }
+h1 { margin: 0; color: var(--tone); font-size: 1.75rem; line-height: 1.25; letter-spacing: -.02em }
+h2 { margin: 1.4rem 0 .45rem; color: var(--muted); font-size: .75rem; letter-spacing: .07em; text-transform: uppercase }
+a { color: var(--blue); text-decoration: none }
+a:hover { text-decoration: underline }
+code, .path, .stat, .line, .hunk { font-family: var(--mono); font-size: 13px }
+:is(p, li) > code, li span > code { padding: .1em .35em; border-radius: 5px; background: color-mix(in srgb, var(--muted) 13%, transparent) }
+pre { margin: .6rem 0; padding: .5rem .75rem; border-radius: 6px; background: var(--page); white-space: pre-wrap }
+footer { margin-top: 2rem; font-size: .8rem }
+footer, .muted { color: var(--muted) }
+.card { margin: 0; border: 1px solid var(--rule); border-radius: 10px; background: var(--card); overflow: clip }
+.badge { display: inline-block; margin-right: .25rem; padding: 0 .55rem; border-radius: 1rem; background: color-mix(in srgb, var(--tone) 13%, transparent); color: var(--tone); font-size: .78rem; font-weight: 600; line-height: 1.7 }
+
+.project { display: flex; flex-wrap: wrap; gap: .6rem; align-items: baseline; margin: 0 0 .75rem }
+.project .muted { margin-left: auto }
+.verdict { padding: 1.1rem 1.3rem; border-color: color-mix(in srgb, var(--tone) 35%, var(--card)); background: color-mix(in srgb, var(--tone) 5%, var(--card)) }
+.verdict p { margin: .15rem 0 .7rem; font-size: .88rem }
+.verdict ul { margin: 0; padding-left: 1.1rem }
+.verdict li::marker { color: var(--tone) }
+
+.columns { display: flex; flex-wrap: wrap; column-gap: 1rem }
+.columns section { display: flex; flex: 1 1 20rem; flex-direction: column; min-width: 0 }
+.rows { flex: 1; padding: 0; list-style: none }
+.rows li { padding: .5rem .9rem }
+.rows li + li { border-top: 1px solid var(--rule) }
+.rows .muted { margin-left: .25rem; font-size: .88rem }
+
+.file + .file { margin-top: .75rem }
+.file summary { padding: .5rem .9rem; cursor: pointer }
+.file[open] summary { border-bottom: 1px solid var(--rule) }
+.path { font-weight: 600 }
+.stat { float: right; margin: .15rem 0 0 1rem }
+ins, del { color: var(--tone); text-decoration: none }
+.hunk { padding: .2rem .9rem; background: color-mix(in srgb, var(--blue) 7%, var(--card)); color: var(--muted); white-space: pre-wrap }
+.line { display: grid; grid-template-columns: 3.2rem 1.5rem minmax(0, 1fr); line-height: 1.65 }
+.line code { padding-right: .75rem; white-space: pre-wrap; tab-size: 4 }
+.added, .removed { background: color-mix(in srgb, var(--tone) 11%, var(--card)) }
+.number { color: var(--muted); text-align: right; user-select: none }
+.sign { color: var(--tone); text-align: center; user-select: none }
+
+.finding { margin: .6rem 0; padding: .7rem .95rem; border: 1px solid var(--rule); border-left: 3px solid var(--tone); border-radius: 8px; background: var(--card); scroll-margin-top: 8rem }
+.file .finding { margin: .6rem .9rem .6rem 4.7rem; box-shadow: 0 2px 8px #0000000f }
+.finding:target { outline: 2px solid var(--tone) }
+.finding .muted { margin-left: .25rem; font-size: .85rem }
+.finding p { margin: .35rem 0 0; white-space: pre-wrap }
+.prose { padding: 0 1.1rem }
+.prose > blockquote { margin: 0 }
+
+@media (max-width: 40rem) {
+  .line { grid-template-columns: 2.4rem 1.1rem minmax(0, 1fr) }
+  .line, .line code, .hunk { font-size: 12px }
+  .file .finding { margin-inline: .5rem }
+  .rows a + .muted { display: block; margin: 0 }
+}
+`;
