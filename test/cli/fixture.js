@@ -30,7 +30,7 @@ export async function newReviewedProjects() {
       return replies[Math.min(sent.length, replies.length) - 1];
     };
     const json = async (...args) => (await repository.cli([...args, '--json'])).json;
-    return { ...repository, sent, json };
+    return { ...repository, commit: (changed) => repository.commit(changed), sent, json };
   }
   return { user, start };
 }

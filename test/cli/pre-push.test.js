@@ -21,12 +21,12 @@ async function startWithHook({ isPushed = true, ...options } = {}) {
     run('git', ['push', 'origin', ...args.split(' ')], { cwd, env: user.env });
   return {
     ...project,
-    async passes(args, cwd) {
+    passes: async (args, cwd) => {
       const { code, stdout, stderr } = await push(args, cwd);
       assert.equal(code, 0, stdout + stderr);
       return stdout + stderr;
     },
-    async isStopped(args, reason) {
+    isStopped: async (args, reason) => {
       const { code, stderr } = await push(args);
       assert.notEqual(code, 0);
       assert.match(stderr, reason);
