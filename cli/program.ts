@@ -11,14 +11,17 @@ import { dismiss } from './commands/dismiss.ts';
 import { doctor } from './commands/doctor.ts';
 import { evidence } from './commands/evidence.ts';
 import { fetch } from './commands/fetch.ts';
+import { findings } from './commands/findings.ts';
 import { flush } from './commands/flush.ts';
 import { forget } from './commands/forget.ts';
+import { hook } from './commands/hook.ts';
 import { install } from './commands/install.ts';
 import { list } from './commands/list.ts';
 import { login } from './commands/login.ts';
 import { mcp } from './commands/mcp.ts';
 import { recall } from './commands/recall.ts';
 import { replay } from './commands/replay.ts';
+import { report } from './commands/report.ts';
 import { run } from './commands/run.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
@@ -59,7 +62,10 @@ const commands = [
   checks,
   evidence,
   run,
+  findings,
   dismiss,
+  report,
+  hook,
   recall,
   forget,
   config,

@@ -6,7 +6,7 @@ import { print, printNote, printStyled } from './print.ts';
 import { escapeControls } from './style.ts';
 import { renderTable, type Cell } from './table.ts';
 
-const STYLES = { passed: 'green', failed: 'red', running: 'cyan', missing: 'yellow' } as const;
+export const STATE_STYLES = { passed: 'green', failed: 'red', running: 'cyan', missing: 'yellow' } as const;
 const OUTPUT_LINES = 40;
 const NONE =
   'No check was found. If a command tests or builds this project, name it: dualbrain checks add "COMMAND"';
@@ -44,7 +44,7 @@ export function printChecks(statuses: CheckStatus[], { removed, altered }: Proje
 
 function toRow({ check, state, run }: CheckStatus): Cell[] {
   return [
-    { text: state, style: STYLES[state] },
+    { text: state, style: STATE_STYLES[state] },
     check.required ? `${check.kind}, required` : check.kind,
     check.folder || '.',
     check.command,

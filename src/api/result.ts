@@ -38,8 +38,7 @@ export type JobResult = Partial<ReviewResult> & {
 
 export const readResult = (job: Job): Promise<JobResult> => buildResult(job, new Map());
 
-export async function readResults(jobs: Job[]): Promise<JobResult[]> {
-  const cache: EvidenceCache = new Map();
+export async function readResults(jobs: Job[], cache: EvidenceCache = new Map()): Promise<JobResult[]> {
   const results: JobResult[] = [];
   for (const job of jobs) results.push(await buildResult(job, cache));
   return results;

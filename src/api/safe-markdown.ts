@@ -2,7 +2,7 @@
 import { lexer, type MarkedToken, type Token } from 'marked';
 import { fence } from '../egress/fence.ts';
 
-const showControls = (text: string): string =>
+export const showControls = (text: string): string =>
   text.replaceAll('\r\n', '\n').replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 
 /** Outside text on one line, with no markup left in force. */
@@ -11,7 +11,9 @@ export const escapeMarkdown = (text: string): string =>
     .replace(/\s+/g, ' ')
     .replace(/[\\`*[\]#|~$]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&')
     .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;');
+    .replaceAll('<', '&lt;')
+    // In a pull request, `@name` would notify that person. A word joiner after the sign prevents it.
+    .replace(/(?<!\w)@(?=\w)/g, '@&#8288;');
 
 export const quoteCode = (text: string, language = ''): string => fence(showControls(text), language);
 

@@ -78,7 +78,7 @@ async function attempt(job: Job, handle: JobHandler, stop: AbortController): Pro
 
 function stopAtTimeLimit({ workerMinutes }: Settings, stop: AbortController): void {
   const failure = new Failure('time-limit', `No answer came within ${workerMinutes} minutes.`, {
-    next: 'Give the model more time.',
+    next: 'Give the model more time; `dualbrain config set workerMinutes N` raises the limit.',
   });
   setTimeout(() => stop.abort(failure), Math.min(workerMinutes * 60_000, 2 ** 31 - 1)).unref();
 }

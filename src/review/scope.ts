@@ -6,7 +6,7 @@ import { formatList, plural } from '../core/text.ts';
 import { describeBase, type BasedChange } from '../workspace/based-change.ts';
 import { countCommits, readBranch, type Branch } from '../workspace/branch.ts';
 import { readChange, requireFork, type ChangedFile, type ChangeScope } from '../workspace/change.ts';
-import { resolveCommit } from '../workspace/git.ts';
+import { readEmptyTreeId, resolveCommit } from '../workspace/git.ts';
 import { isInside, printable } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/roots.ts';
 import { findDefaultStart, toStart, type ConversationSpan, type Start } from './start.ts';
@@ -36,7 +36,7 @@ export async function readChangeToReview(
 
   async function readRequested(): Promise<ScopedChange> {
     if (request.commit !== undefined) return readCommit(folder, request.commit, read);
-    const start = request.base === undefined ? atHead : toStart(await requireFork(folder, request.base));
+    const start = request.base === undefined ? atHead : await findStart(folder, request.base);
     if (request.staged) return read(start, { part: 'staged' });
     if (request.uncommitted || request.base !== undefined || head === undefined) return read(start);
     const unpushed = await findDefaultStart(workspace, head, branch, circumstances.span);
@@ -56,6 +56,12 @@ export async function readChangeToReview(
         : 'To review commits, give `base` (--base) an earlier ref, such as `main` or `HEAD~1`.',
     },
   );
+}
+
+/** As in git, the empty tree's id stands for the state before the first commit. A first push is reviewed against it. */
+async function findStart(folder: string, base: string): Promise<Start> {
+  const isEmpty = /^[\da-f]{40,64}$/.test(base) && base === (await readEmptyTreeId(folder));
+  return isEmpty ? { commit: undefined, why: '' } : toStart(await requireFork(folder, base));
 }
 
 function makeChangeReader(

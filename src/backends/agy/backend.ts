@@ -53,7 +53,9 @@ async function prepare({ op, settings, message }: BackendTurn): Promise<string[]
   requireOptIn(settings);
   if (byteLength(message) > LONGEST_MESSAGE) {
     const sizes = `${formatSize(byteLength(message))}, and agy takes ${formatSize(LONGEST_MESSAGE)}`;
-    throw new Failure('too-long', `The message is ${sizes}.`, { next: 'Send less, or lower `packetBytes`.' });
+    throw new Failure('too-long', `The message is ${sizes}.`, {
+      next: 'Send less, or use smaller messages: `dualbrain config set packetBytes 65536`.',
+    });
   }
   await requireSupportedVersion(op, settings);
   return buildRestrictionFlags(await listOfferedFlags(op, settings), settings.agy.sandbox);

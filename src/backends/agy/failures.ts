@@ -23,7 +23,7 @@ const causes: AgyFailurePattern[] = [
     sign: /invalid model selection|not recognized as a known model/i,
     code: 'bad-config',
     what: 'refused the model or its effort',
-    next: 'Set `agy.model` (ASK_ANTIGRAVITY_MODEL) and `agy.fallbackModel` to names from `agy models`, or unset them.',
+    next: 'Choose a name from `agy models` with `dualbrain config set agy.model NAME` (ASK_ANTIGRAVITY_MODEL overrides it), and likewise for agy.fallbackModel.',
   },
   {
     sign: /flags? provided but not defined/i,
@@ -52,7 +52,7 @@ export function explainAgyFailure(
   if (named) return named;
   if (timedOut || output.finishedReason === 'print_timeout') {
     return new Failure('timeout', `agy did not finish its answer within ${formatDuration(timeoutMs)}.`, {
-      next: 'Raise `agy.timeoutMs` (ASK_ANTIGRAVITY_TIMEOUT_MS) or send less, then ask again.',
+      next: 'Send less, or allow more with `dualbrain config set agy.timeoutMs MS` (ASK_ANTIGRAVITY_TIMEOUT_MS overrides it), then ask again.',
     });
   }
   const refused = output.denied.length > 0 ? `it was denied ${output.denied.join(', ')}` : undefined;

@@ -48,7 +48,7 @@ export function findChrome(settings: Settings): string {
     ? `There is no browser at ${settings.chromePath}.`
     : 'No Chrome or Chromium was found.';
   throw new Failure('chrome-unavailable', seen, {
-    next: 'Install Chrome, or name it in CHATGPT_BRAIN_CHROME_PATH.',
+    next: 'Install Chrome, or name it with `dualbrain config set chromePath PATH` or in CHATGPT_BRAIN_CHROME_PATH.',
   });
 }
 
