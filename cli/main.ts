@@ -17,14 +17,23 @@ process.stdout.on('error', (error) => {
 process.stderr.on('error', () => {});
 
 const args = process.argv.slice(2);
-try {
+main().catch((error: unknown) => {
+  const shownHelp = error instanceof CommanderError && error.exitCode === 0;
+  if (!shownHelp) fail(error instanceof CommanderError ? usageFailure(error) : asFailure(error));
+});
+
+async function main(): Promise<void> {
+  // Work that is left with nothing to wait for would end the process with 0, which `--check` gives for an approval.
+  const failUnfinished = (): void => fail(asFailure(new Error('The command ended before its work was done.')));
+  process.once('beforeExit', failUnfinished);
   program.hook('preAction', (_, command) => {
     if (command.name() === 'ask' && args[0] !== 'ask') refuseIfCommand(command.args, program.commands);
   });
-  await program.parseAsync(route(args, program.commands, process.stdin.isTTY), { from: 'user' });
-} catch (error) {
-  const shownHelp = error instanceof CommanderError && error.exitCode === 0;
-  if (!shownHelp) fail(error instanceof CommanderError ? usageFailure(error) : asFailure(error));
+  try {
+    await program.parseAsync(route(args, program.commands, process.stdin.isTTY), { from: 'user' });
+  } finally {
+    process.off('beforeExit', failUnfinished);
+  }
 }
 
 function usageFailure({ message }: CommanderError): Failure {

@@ -1,0 +1,27 @@
+// The entry of the one bundle that holds the whole product. A module in it runs only once it is asked for.
+
+/** The programs, and the modules that a hook seldom needs. */
+export const entries = {
+  cli: () => require('../cli/main.ts'),
+  mcp: () => require('../mcp/main.ts'),
+  'job-worker': () => require('../workers/job.ts'),
+  'capture-worker': () => require('../workers/capture.ts'),
+  'checks-worker': () => require('../workers/checks.ts'),
+  gate: () => require('../src/nudges/gate.ts'),
+  'setting-warnings': () => require('../src/nudges/setting-warnings.ts'),
+  'auto-recall': () => require('../src/memory/openviking/auto-recall.ts'),
+  'hook-faults': () => require('../src/doctor/hook-faults.ts'),
+};
+
+/** V8 caches only the functions that have run, so the modules that callers wait for most are loaded first. */
+export function warmUp(): void {
+  require('../cli/program.ts');
+  require('../mcp/server.ts');
+  require('../mcp/tools/index.ts');
+  require('../src/consult/prepare.ts');
+  require('../src/consult/run.ts');
+  require('../src/review/gather.ts');
+  require('../src/review/judge.ts');
+  require('../src/backends/chatgpt/backend.ts');
+  require('../src/nudges/gate.ts');
+}
