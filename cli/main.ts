@@ -24,7 +24,8 @@ main().catch((error: unknown) => {
 
 async function main(): Promise<void> {
   // Work that is left with nothing to wait for would end the process with 0, which `--check` gives for an approval.
-  const failUnfinished = (): void => fail(asFailure(new Error('The command ended before its work was done.')));
+  const failUnfinished = (): void =>
+    fail(asFailure(new Error('The command ended before its work was done.')));
   process.once('beforeExit', failUnfinished);
   program.hook('preAction', (_, command) => {
     if (command.name() === 'ask' && args[0] !== 'ask') refuseIfCommand(command.args, program.commands);
