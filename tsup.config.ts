@@ -1,6 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
+import { finishBundle } from './scripts/finish-bundle.ts';
 import { notices } from './scripts/notices.ts';
 
 // `dist/` is the plugin folder: what `plugin/` holds, plus the bundles in `lib/`.
@@ -12,8 +13,8 @@ const bundledLicences = notices('dist/NOTICES');
 
 const bundle: Options = {
   outDir: 'dist/lib',
-  outExtension: () => ({ js: '.mjs' }),
-  format: 'esm',
+  outExtension: () => ({ js: '.cjs' }),
+  format: 'cjs',
   target: 'node20',
   noExternal: [/.*/],
   removeNodeProtocol: false,
@@ -40,8 +41,11 @@ const bundle: Options = {
         })),
     },
   ],
-  // Bundled CommonJS libraries call `require`, which a module lacks.
-  banner: { js: "import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);" },
+  shims: true,
+  esbuildOptions(options) {
+    // A script that is run from V8's cache has no `import()`.
+    options.supported = { 'dynamic-import': false };
+  },
 };
 
 // A hook runs before every model call, and CommonJS starts without Node's module loader. Each is one file, whose
@@ -49,42 +53,38 @@ const bundle: Options = {
 const hooks: Options = {
   ...bundle,
   entry: { 'pre-invocation': 'hooks/pre-invocation.ts', stop: 'hooks/stop.ts', hook: 'hooks/hook.ts' },
-  outExtension: () => ({ js: '.cjs' }),
-  format: 'cjs',
-  banner: {},
-  shims: true,
   esbuildPlugins: [
     bundledLicences,
     {
-      // These need most of the product and are seldom reached. Kept in their own bundles, a hook need not parse them.
+      // These need most of the product and are seldom reached. Left in its bundle, a hook need not parse them.
       name: 'rare-paths-apart',
-      setup: (build) =>
+      setup(build) {
+        build.onResolve({ filter: /^\.\/load\.cjs$/ }, () => ({ external: true }));
         build.onResolve(
           { filter: /(nudges\/gate|\.\/setting-warnings|doctor\/hook-faults|openviking\/auto-recall)\.ts$/ },
-          ({ path }) => ({
-            path: `./${basename(path, '.ts')}.mjs`,
-            external: true,
-          }),
-        ),
+          ({ path }) => ({ path: basename(path, '.ts'), namespace: 'in-bundle' }),
+        );
+        build.onLoad({ filter: /./, namespace: 'in-bundle' }, ({ path }) => ({
+          contents: `module.exports = require('./load.cjs').load('${path}');`,
+        }));
+      },
     },
   ],
 };
 
+// tsup runs its builds side by side, and this step needs them all.
+process.once('beforeExit', (code) => code === 0 && finishBundle('dist/lib'));
+
 export default defineConfig([
   hooks,
-  // The server outlives an upgrade, so it must never come back to the plugin folder for a chunk.
-  { ...bundle, entry: { mcp: 'mcp/main.ts' }, splitting: false },
+  { ...bundle, entry: { load: 'launcher/load.ts' } },
   {
     ...bundle,
-    entry: {
-      cli: 'cli/main.ts',
-      'job-worker': 'workers/job.ts',
-      'capture-worker': 'workers/capture.ts',
-      'checks-worker': 'workers/checks.ts',
-      gate: 'src/nudges/gate.ts',
-      'setting-warnings': 'src/nudges/setting-warnings.ts',
-      'auto-recall': 'src/memory/openviking/auto-recall.ts',
-      'hook-faults': 'src/doctor/hook-faults.ts',
-    },
+    entry: { dualbrain: 'launcher/entries.ts' },
+    // Short names save a megabyte. For a profile or a stack trace, build with this variable set.
+    minifyIdentifiers: process.env.DUALBRAIN_KEEP_NAMES === undefined,
+    // launcher/load.ts calls this function, as Node does for a CommonJS module.
+    banner: { js: "(function(module,require,__filename){'use strict';" },
+    footer: { js: '})' },
   },
 ]);

@@ -6,5 +6,11 @@ import { tools } from './tools/index.ts';
 
 // The host starts this in the plugin folder, which says nothing of any workspace and goes with each upgrade.
 process.chdir(homedir());
-const storeTools = isOpenVikingOn(peekSettings()) ? (await import('./openviking-tools/index.ts')).tools : [];
-await serve([...tools, ...storeTools]);
+void main();
+
+async function main(): Promise<void> {
+  const storeTools = isOpenVikingOn(peekSettings())
+    ? (await import('./openviking-tools/index.ts')).tools
+    : [];
+  await serve([...tools, ...storeTools]);
+}

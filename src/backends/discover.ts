@@ -1,5 +1,5 @@
 import { asFailure, hasCode } from '../core/failure.ts';
-import { findProgram } from '../core/programs.ts';
+import { findProgram } from '../core/find-program.ts';
 import type { BackendName, Settings } from '../core/settings-schema.ts';
 import { loadSettings } from '../core/settings.ts';
 import { findChrome } from './chatgpt/browser/installation.ts';

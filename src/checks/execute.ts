@@ -7,7 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../core/failure.ts';
 import type { Operation } from '../core/operation.ts';
 import { groupOptions, guardGroup } from '../core/process-group.ts';
-import { findProgram } from '../core/programs.ts';
+import { findProgram } from '../core/find-program.ts';
 import { KIB } from '../core/text.ts';
 import { keepEnds } from '../evidence/interpret/interpret-command.ts';
 import { listFilterVariables } from '../evidence/shell/variables.ts';

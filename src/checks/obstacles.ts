@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decode } from '../core/decode.ts';
 import { listNames } from '../core/files.ts';
-import { findProgram } from '../core/programs.ts';
+import { findProgram } from '../core/find-program.ts';
 import { readRunnerOutput } from '../evidence/runners/runners.ts';
 import { asRunnersPrint } from '../evidence/runners/terminal-output.ts';
 import { isInside, listAncestors } from '../workspace/paths.ts';
