@@ -1,0 +1,41 @@
+// Reads what a runner said of one failed test, in a form that is equal for two runs that failed alike.
+
+const MOST_LINES = 40;
+const MOST_KEPT = 12;
+
+const MESSAGE =
+  /^(E |[-+] )|error|exception|expected|actual|received|assert|\b(got|want|left|right)\b|[!=]==|^\S+_test\.go:/i;
+/** Stack frames, numbered source lines and TAP's bookkeeping, which move with any edit. */
+const NOISE = /^(at |File "|>? ?\d+ ?\||❯ |(failureType|code|name|operator|location):|error: \|-?$)|\(node:|^\S+:\d+: \w+$/;
+/** The start of the next test's report, or of the summary. */
+const BOUNDARY =
+  /^(# (Subtest|tests)|(not )?ok\b|\.\.\.$|[●✖✔ℹ] |FAIL(ED)?\b|PASS\b|ERROR\b|--- (FAIL|PASS)|---- |_{3,} |={3,}|⎯{3,}|failures:|test result|Test (Suites|Files)|Snapshot Summary|\d+\) )/;
+
+/** The failure may come from something that the copy lacks, and the user's own tree has. */
+const MISSING_IN_COPY =
+  /ENOENT|EACCES|no such file|not found|NotFound|cannot find|could not find|does not exist|\bgit\b|No module named|Failed to (load|resolve)|offline|GOPROXY/i;
+
+/** The lines that say how a test failed, or nothing if the output has none that we know. */
+export function describeFailure(output: string, test: string): string {
+  const lines = output.split('\n').map((line) => line.trim());
+  const title = test.split(/ > | › |::/).at(-1) ?? test;
+  const isTitle = new RegExp(`(?<!\\w)${title.replace(/[^\w\s]/g, '\\$&')}(?!\\w)`);
+  const reports = lines.flatMap((line, at) => {
+    if (!isTitle.test(line) || !(BOUNDARY.test(line) || line.endsWith(':'))) return [];
+    // Go reports a test's subtests below it.
+    const rest = lines.slice(at + 1, at + MOST_LINES).filter((next) => !next.startsWith(`--- FAIL: ${title}/`));
+    const end = rest.findIndex((next) => BOUNDARY.test(next));
+    const report = rest.slice(0, end === -1 ? undefined : end);
+    return report.filter((next) => MESSAGE.test(next) && !NOISE.test(next)).slice(0, MOST_KEPT);
+  });
+  return [...new Set(reports.map((line) => line.replace(/(?<=\.\w+)(:\d+)+|\b0x[\da-f]{6,}/g, '').slice(0, 200)))]
+    .slice(0, MOST_KEPT)
+    .join('\n');
+}
+
+export const mayComeFromCopy = (description: string): boolean => MISSING_IN_COPY.test(description);
+
+/** Runners report a file or package that did not load or compile as a failed test, under its own name. */
+export const isLoadFailure = (name: string): boolean =>
+  /^(\S+|([A-Za-z]:)?[/\\].*)\.([cm]?[jt]sx?|py)$| \[(\w+ failed| .+ )\]$|\b_FailedTest\b/.test(name) &&
+  !name.includes('::');

@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import test, { after } from 'node:test';
+import { kill, newUser } from '../support/user.js';
+import { until } from '../support/wait.js';
+import { assertProof, clock, hours, hoursTest, manifest, ROUNDING, ROUNDS, testFile, WHOLE } from './fixture.js';
+
+const user = await newUser({ after });
+const temporary = join(user.scratch, 'tmp');
+mkdirSync(temporary);
+user.env.TMPDIR = temporary;
+let projects = 0;
+
+/** The check calls the runner directly, because starting npm would double the time of each run. */
+function start(files, change, { command = 'node --test', ...settings } = {}) {
+  const repository = user.repository(files, `project-${++projects}`);
+  const addedChecks = [{ command, kind: 'test' }];
+  user.configure({ workspaces: { [repository.path]: { addedChecks } }, ...settings });
+  repository.write(change);
+  return { ...repository, prove: async (...args) => (await repository.cli(['prove', '--json', ...args])).json };
+}
+
+const TEST = 'test/hours.test.js';
+const DAYS = 'export const toDays = (count) => count / 24;\n';
+const daysTest = (body) => testFile("import { toDays } from '../src/days.js';", { days: body });
+
+const CASES = {
+  'a test that asserts nothing, and a file that no test loads': [
+    { 'src/hours.js': ROUNDING, 'src/days.js': DAYS, [TEST]: hoursTest({ ...WHOLE, rounds: 'toHours(110);' }) },
+    { needsChange: 'no', untested: ['src/days.js', 'src/hours.js'] },
+  ],
+  'a test of a new module': [
+    { 'src/days.js': DAYS, 'test/days.test.js': daysTest('assert.equal(toDays(48), 2);') },
+    { needsChange: 'yes' },
+  ],
+  'an empty test that only imports a new module': [
+    { 'src/days.js': DAYS, 'test/days.test.js': daysTest('') },
+    { needsChange: 'unknown', note: /no new test is seen to use/ },
+  ],
+  'code that does not load': [{ 'src/hours.js': 'export const (' }, { needsChange: 'unknown', oldTestsBroken: 1 }],
+};
+
+for (const [name, [change, expected]] of Object.entries(CASES)) {
+  test(`${name}: ${expected.needsChange}`, async () => {
+    const { prove, path } = start(clock, change);
+    const broken = expected.oldTestsBroken ? [join(path, TEST)] : [];
+    assertProof(await prove(), { ...expected, oldTestsBroken: broken });
+  });
+}
+
+test('a real test proves a change, the untested file is named, nothing is touched and nothing runs twice', async () => {
+  const { prove, cli, git, path, commit } = start(clock, {
+    'src/hours.js': ROUNDING,
+    'src/days.js': DAYS,
+    [TEST]: hoursTest({ ...WHOLE, ...ROUNDS }),
+  });
+  const readState = () => [readFileSync(join(path, '.git/index')), git('--no-optional-locks', 'status', '-s', '--ignored')];
+  const before = readState();
+  assertProof(await prove(), { needsChange: 'yes', untested: ['src/days.js'], note: /rounds/ });
+  assert.deepEqual([readState(), readdirSync(temporary)], [before, []]);
+
+  commit({ 'README.md': '# Clock\n' });
+  const { stdout, stderr } = await cli(['prove', '--base', 'HEAD~1']);
+  assert.match(stdout, /^Yes: [^]*no test misses:\n {2}src\/days\.js/);
+  assert.equal(stderr, '');
+});
+
+test('a test that fails on every other run proves nothing', async () => {
+  const counter = JSON.stringify(join(user.scratch, 'counter'));
+  const flaky = testFile("import fs from 'node:fs';", {
+    flaky: `fs.appendFileSync(${counter}, '.'); assert.ok(fs.readFileSync(${counter}).length % 2);`,
+  });
+  const { prove } = start(clock, { 'src/hours.js': ROUNDING, 'test/flaky.test.js': flaky });
+  assertProof(await prove(), { needsChange: 'unknown', note: /flaky/ });
+});
+
+test('tests that load the original by its path fail the control', async () => {
+  const { prove, path, commit, write } = start(clock, {});
+  const imports = `import { toHours } from ${JSON.stringify(join(path, 'src/hours.js'))};`;
+  commit({ [TEST]: testFile(imports, WHOLE) });
+  write({ 'src/hours.js': ROUNDING, [TEST]: testFile(imports, { ...WHOLE, ...ROUNDS }) });
+  assertProof(await prove(), { needsChange: 'unknown', note: /control failed/ });
+});
+
+test('a workspace link leads to the copy’s package, and installed packages are there', async () => {
+  const imports = "import { toHours } from '@clock/hours';\nimport 'installed';";
+  const { prove, path } = start(
+    {
+      '.gitignore': 'node_modules\n',
+      'package.json': manifest({ workspaces: ['packages/*'] }),
+      'packages/hours/package.json': '{"name":"@clock/hours","type":"module","main":"index.js"}',
+      'packages/hours/index.js': hours('minutes / 60'),
+      'packages/app/package.json': '{"name":"app","type":"module"}',
+      'packages/app/app.test.js': testFile(imports, WHOLE),
+    },
+    {
+      'node_modules/installed/index.js': '',
+      'packages/hours/index.js': ROUNDING,
+      'packages/app/app.test.js': testFile(imports, ROUNDS),
+    },
+  );
+  mkdirSync(join(path, 'node_modules/@clock'));
+  symlinkSync('../../packages/hours', join(path, 'node_modules/@clock/hours'));
+  assertProof(await prove(), { needsChange: 'yes' });
+  assert.ok(existsSync(join(path, 'node_modules/installed/index.js')));
+});
+
+test('a killed proof leaves the project alone, the next sweeps its copy, and a time limit is unknown', async () => {
+  const { cli, prove, git } = start(clock, { 'src/hours.js': ROUNDING }, { command: 'sleep 600', checkMinutes: 0.02 });
+  const before = git('status', '-s', '--ignored');
+  const running = cli(['prove']);
+  await until('the check to start', () => user.processes().some(({ command }) => command.startsWith('sleep 600')));
+  kill(running.child.pid);
+  await running;
+  assertProof(await prove(), { needsChange: 'unknown', note: /did not finish/ });
+  assert.deepEqual([git('status', '-s', '--ignored'), readdirSync(temporary)], [before, []]);
+});
+
+test('a clean tree and a wrong base are refused', async () => {
+  const { cli } = start(clock, {});
+  assert.match((await cli(['prove'])).stderr, /nothing to prove[^]*--base/);
+  assert.match((await cli(['prove', '--base', 'nope'])).stderr, /"nope" names no commit/);
+});
