@@ -20,6 +20,10 @@ export const reviewMode: Mode = {
       compose: async ({ job }, replies) =>
         (await import('./reply/clarify.ts')).composeClarification(job, replies),
     },
+    {
+      name: 'broken-tests',
+      compose: async (...args) => (await import('./proof-follow-up.ts')).askAboutBrokenTests(...args),
+    },
   ],
   workAlongside: async (context) => (await import('./checks-alongside.ts')).runChecksAlongside(context),
   conclude: async (job, reply) => (await import('./conclude.ts')).concludeReview(job, reply),

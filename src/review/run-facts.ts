@@ -1,19 +1,37 @@
 import { findChecks } from '../checks/find.ts';
+import { findProof, listProofs, type Conclusion, type ProofTree } from '../checks/proof/store.ts';
 import { readCheckStatuses } from '../checks/status.ts';
 import type { Settings } from '../core/settings-schema.ts';
 import type { EvidenceAndTree } from '../evidence/gather.ts';
 import type { RunRuleFacts } from '../verdict/facts.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
 
+type ChangeFacts = { changedFiles: string[]; baseCommit?: string };
+
 /** Gathers what the verdict's rules about runs need, for a change to `changedFiles` since `baseCommit`. */
 export async function readRunFacts(
-  { evidence, tree }: EvidenceAndTree,
+  { evidence, tree, outputs }: EvidenceAndTree,
   settings: Settings,
-  { changedFiles, baseCommit }: { changedFiles: string[]; baseCommit?: string },
+  change: ChangeFacts,
 ): Promise<RunRuleFacts> {
+  const { changedFiles, baseCommit } = change;
   const project = await findChecks(tree.root, settings, baseCommit, tree.listing);
   const ownAttempts = readCheckStatuses(tree.root, project.checks, evidence).filter(
     ({ state, why, run }) => !run && (state === 'running' || why !== undefined),
   );
-  return { evidence, changedFiles, rules: getWorkspaceRules(tree.root, settings), project, ownAttempts };
+  const rules = getWorkspaceRules(tree.root, settings);
+  const proof = await readProof({ tree, outputs }, change);
+  return { evidence, changedFiles, rules, project, ownAttempts, proof };
+}
+
+async function readProof(current: ProofTree, change: ChangeFacts): Promise<Conclusion | undefined> {
+  // The gate names no base, and takes that of the latest proof.
+  const { baseCommit } = 'baseCommit' in change ? change : (listProofs(current.tree.root)[0] ?? {});
+  const proof = await findProof(current, baseCommit);
+  if (!proof) return undefined;
+  const isInChange = (path: string): boolean => change.changedFiles.includes(path);
+  const untested = proof.untested.filter(isInChange);
+  if (proof.needsChange !== 'yes' || proof.codeFiles.every(isInChange)) return { ...proof, untested };
+  const notes = ['A test needs the work tree’s whole change, of which this is only a part.'];
+  return { ...proof, untested, needsChange: 'unknown', notes };
 }

@@ -1,6 +1,7 @@
 // All that a verdict depends on. Paths are relative to the workspace's root, unless a comment says otherwise.
 import type { Check, ProjectChecks } from '../checks/check.ts';
 import type { CheckResult } from '../checks/match.ts';
+import type { Conclusion } from '../checks/proof/store.ts';
 import type { WorkspaceRules } from '../core/settings-schema.ts';
 import type { Evidence } from '../evidence/run.ts';
 import type { ScopeFacts } from './rules/review-scope.ts';
@@ -45,6 +46,8 @@ export type RunRuleFacts = {
   /** The checks that dualbrain is running now, and those that it could not start. The ledger has neither. */
   ownAttempts: (Pick<CheckResult, 'state' | 'why'> & { check: Check })[];
   changedFiles: string[];
+  /** What old and new tests showed on old and new code, if this tree has such a result against this base. */
+  proof?: Conclusion;
 };
 
 export type Facts = RunRuleFacts &
@@ -54,6 +57,8 @@ export type Facts = RunRuleFacts &
     /** The parts that failed, each with its job's id. */
     unansweredParts?: { id: string; title: string }[];
     openFindings: OpenFinding[];
+    /** Old tests that the change breaks, and that the reviewer was not asked about. */
+    unruledTests?: string[];
     gaps: CoverageGap[];
     /** Files that count as shown although only their names were, such as lockfiles. */
     namedOnly: string[];

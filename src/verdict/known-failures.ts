@@ -9,10 +9,16 @@ export function isKnownFailure(test: string, { knownFailures }: WorkspaceRules):
   );
 }
 
-/** Whether every failure of a run has a name, and the user has listed each in `knownFailures`. */
-export function isExcused({ failingTests, allFailuresNamed }: Evidence, { rules }: RunRuleFacts): boolean {
+/** Whether every failure of a run has a name, and each is in `knownFailures` or is shown to be the same at the base. */
+export function isExcused(run: Evidence, { rules, proof }: RunRuleFacts): boolean {
+  const { failingTests, allFailuresNamed } = run;
+  // Two packages can each have a test of one name.
+  const failedBefore = (test: string): boolean =>
+    proof?.failingAlike.some(({ name, folder }) => name === test && folder === run.folder) ?? false;
   return (
-    allFailuresNamed && failingTests.length > 0 && failingTests.every((test) => isKnownFailure(test, rules))
+    allFailuresNamed &&
+    failingTests.length > 0 &&
+    failingTests.every((test) => isKnownFailure(test, rules) || failedBefore(test))
   );
 }
 
