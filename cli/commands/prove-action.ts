@@ -45,7 +45,10 @@ async function readChangeToProve(caller: Caller, base: string | undefined): Prom
   }
 }
 
-function formatProof({ needsChange, broken, failedBefore, untested, notes }: StoredProof, base: string): string {
+function formatProof(
+  { needsChange, broken, failedBefore, untested, notes }: StoredProof,
+  base: string,
+): string {
   const indent = (text: string): string => text.replace(/^/gm, '  ');
   const list = (title: string, items: string[]): string[] =>
     items.length > 0 ? [`${title}\n${items.map(indent).join('\n')}`] : [];

@@ -12,7 +12,10 @@ import { readReview, writeReview, type Review } from './record.ts';
 import { combineReplies } from './reply/answer.ts';
 
 /** One message for all such tests, or nothing if there are none. */
-export async function askAboutBrokenTests(context: JobContext, replies: string[]): Promise<string | undefined> {
+export async function askAboutBrokenTests(
+  context: JobContext,
+  replies: string[],
+): Promise<string | undefined> {
   const { job } = context;
   if (combineReplies(replies).markers.includes('cannot_review')) return undefined;
   const proof = await awaitProof(context);
@@ -41,9 +44,12 @@ export async function askAboutBrokenTests(context: JobContext, replies: string[]
 /** Records the findings that are new to this chat and its own to rule on, and returns them. */
 function assignFindings({ id, parent }: Job, findings: Finding[]): Finding[] {
   const review = readReview(parent ?? id);
-  const index = parent === undefined ? 0 : (readJob(parent).children ?? []).findIndex((child) => child.id === id);
+  const index =
+    parent === undefined ? 0 : (readJob(parent).children ?? []).findIndex((child) => child.id === id);
   const parts = review.parts.map((part) => ({ ...part, carried: part.carried ?? review.carried }));
-  const own = findings.filter((one) => isForPart(review, index, one) && !parts[index]?.carried.includes(one.id));
+  const own = findings.filter(
+    (one) => isForPart(review, index, one) && !parts[index]?.carried.includes(one.id),
+  );
   const add = (ids: string[] = []): string[] => [...new Set([...ids, ...own.map((one) => one.id)])];
   writeReview(parent ?? id, {
     ...review,

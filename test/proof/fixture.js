@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 
-export const manifest = (rest = {}) => JSON.stringify({ type: 'module', scripts: { test: 'node --test' }, ...rest });
+export const manifest = (rest = {}) =>
+  JSON.stringify({ type: 'module', scripts: { test: 'node --test' }, ...rest });
 
 /** A node:test file. `tests` maps each name to its body. */
 export const testFile = (imports, tests) =>

@@ -4,7 +4,17 @@ import { join } from 'node:path';
 import test, { after } from 'node:test';
 import { kill, newUser } from '../support/user.js';
 import { until } from '../support/wait.js';
-import { assertProof, clock, hours, hoursTest, manifest, ROUNDING, ROUNDS, testFile, WHOLE } from './fixture.js';
+import {
+  assertProof,
+  clock,
+  hours,
+  hoursTest,
+  manifest,
+  ROUNDING,
+  ROUNDS,
+  testFile,
+  WHOLE,
+} from './fixture.js';
 
 const user = await newUser({ after });
 const temporary = join(user.scratch, 'tmp');
@@ -18,7 +28,10 @@ function start(files, change, { command = 'node --test', ...settings } = {}) {
   const addedChecks = [{ command, kind: 'test' }];
   user.configure({ workspaces: { [repository.path]: { addedChecks } }, ...settings });
   repository.write(change);
-  return { ...repository, prove: async (...args) => (await repository.cli(['prove', '--json', ...args])).json };
+  return {
+    ...repository,
+    prove: async (...args) => (await repository.cli(['prove', '--json', ...args])).json,
+  };
 }
 
 const TEST = 'test/hours.test.js';
@@ -27,7 +40,11 @@ const daysTest = (body) => testFile("import { toDays } from '../src/days.js';", 
 
 const CASES = {
   'a test that asserts nothing, and a file that no test loads': [
-    { 'src/hours.js': ROUNDING, 'src/days.js': DAYS, [TEST]: hoursTest({ ...WHOLE, rounds: 'toHours(110);' }) },
+    {
+      'src/hours.js': ROUNDING,
+      'src/days.js': DAYS,
+      [TEST]: hoursTest({ ...WHOLE, rounds: 'toHours(110);' }),
+    },
     { needsChange: 'no', untested: ['src/days.js', 'src/hours.js'] },
   ],
   'a test of a new module': [
@@ -38,7 +55,10 @@ const CASES = {
     { 'src/days.js': DAYS, 'test/days.test.js': daysTest('') },
     { needsChange: 'unknown', note: /no new test is seen to use/ },
   ],
-  'code that does not load': [{ 'src/hours.js': 'export const (' }, { needsChange: 'unknown', oldTestsBroken: 1 }],
+  'code that does not load': [
+    { 'src/hours.js': 'export const (' },
+    { needsChange: 'unknown', oldTestsBroken: 1 },
+  ],
 };
 
 for (const [name, [change, expected]] of Object.entries(CASES)) {
@@ -55,7 +75,10 @@ test('a real test proves a change, the untested file is named, nothing is touche
     'src/days.js': DAYS,
     [TEST]: hoursTest({ ...WHOLE, ...ROUNDS }),
   });
-  const readState = () => [readFileSync(join(path, '.git/index')), git('--no-optional-locks', 'status', '-s', '--ignored')];
+  const readState = () => [
+    readFileSync(join(path, '.git/index')),
+    git('--no-optional-locks', 'status', '-s', '--ignored'),
+  ];
   const before = readState();
   assertProof(await prove(), { needsChange: 'yes', untested: ['src/days.js'], note: /rounds/ });
   assert.deepEqual([readState(), readdirSync(temporary)], [before, []]);
@@ -107,10 +130,16 @@ test('a workspace link leads to the copy’s package, and installed packages are
 });
 
 test('a killed proof leaves the project alone, the next sweeps its copy, and a time limit is unknown', async () => {
-  const { cli, prove, git } = start(clock, { 'src/hours.js': ROUNDING }, { command: 'sleep 600', checkMinutes: 0.02 });
+  const { cli, prove, git } = start(
+    clock,
+    { 'src/hours.js': ROUNDING },
+    { command: 'sleep 600', checkMinutes: 0.02 },
+  );
   const before = git('status', '-s', '--ignored');
   const running = cli(['prove']);
-  await until('the check to start', () => user.processes().some(({ command }) => command.startsWith('sleep 600')));
+  await until('the check to start', () =>
+    user.processes().some(({ command }) => command.startsWith('sleep 600')),
+  );
   kill(running.child.pid);
   await running;
   assertProof(await prove(), { needsChange: 'unknown', note: /did not finish/ });

@@ -7,7 +7,10 @@ import { clock, hours, hoursTest, ROUNDING, ROUNDS, WHOLE } from './fixture.js';
 
 const user = await newUser({ after });
 const TEST = 'test/hours.test.js';
-const BENT = { 'src/hours.js': hours('minutes / 30'), [TEST]: hoursTest({ whole: 'assert.equal(toHours(120), 4);' }) };
+const BENT = {
+  'src/hours.js': hours('minutes / 30'),
+  [TEST]: hoursTest({ whole: 'assert.equal(toHours(120), 4);' }),
+};
 const listCodes = ({ reasonDetails }) => reasonDetails.map(({ code }) => code);
 const rule = (status) => `${findingsTag({ id: 'F1', status })}\n[APPROVED]`;
 let projects = 0;

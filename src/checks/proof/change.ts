@@ -42,7 +42,8 @@ export function splitVersion({ path, role }: ProofFile, version: Version): { cod
 }
 
 export function changesPart(file: ProofFile, part: 'code' | 'tests'): boolean {
-  if (file.role !== 'code' || !file.path.endsWith('.rs')) return file.role === (part === 'code' ? 'code' : 'test');
+  if (file.role !== 'code' || !file.path.endsWith('.rs'))
+    return file.role === (part === 'code' ? 'code' : 'test');
   return splitVersion(file, file.before)[part].trim() !== splitVersion(file, file.after)[part].trim();
 }
 

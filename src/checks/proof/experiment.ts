@@ -59,7 +59,9 @@ export class Experiment {
       const trial = await this.run(op, check, this.mixes.change);
       if (isUsable(trial) || trial.run.allFailuresNamed) this.references.set(check, trial);
       else if (!trial.isCutShort)
-        this.notes.add(`${nameCheck(check)} does not pass in a copy of the change: ${trial.why ?? 'it failed before any test passed'}.`);
+        this.notes.add(
+          `${nameCheck(check)} does not pass in a copy of the change: ${trial.why ?? 'it failed before any test passed'}.`,
+        );
     }
   }
 

@@ -6,7 +6,8 @@ const MOST_KEPT = 12;
 const MESSAGE =
   /^(E |[-+] )|error|exception|expected|actual|received|assert|\b(got|want|left|right)\b|[!=]==|^\S+_test\.go:/i;
 /** Stack frames, numbered source lines and TAP's bookkeeping, which move with any edit. */
-const NOISE = /^(at |File "|>? ?\d+ ?\||❯ |(failureType|code|name|operator|location):|error: \|-?$)|\(node:|^\S+:\d+: \w+$/;
+const NOISE =
+  /^(at |File "|>? ?\d+ ?\||❯ |(failureType|code|name|operator|location):|error: \|-?$)|\(node:|^\S+:\d+: \w+$/;
 /** The start of the next test's report, or of the summary. */
 const BOUNDARY =
   /^(# (Subtest|tests)|(not )?ok\b|\.\.\.$|[●✖✔ℹ] |FAIL(ED)?\b|PASS\b|ERROR\b|--- (FAIL|PASS)|---- |_{3,} |={3,}|⎯{3,}|failures:|test result|Test (Suites|Files)|Snapshot Summary|\d+\) )/;
@@ -23,12 +24,16 @@ export function describeFailure(output: string, test: string): string {
   const reports = lines.flatMap((line, at) => {
     if (!isTitle.test(line) || !(BOUNDARY.test(line) || line.endsWith(':'))) return [];
     // Go reports a test's subtests below it.
-    const rest = lines.slice(at + 1, at + MOST_LINES).filter((next) => !next.startsWith(`--- FAIL: ${title}/`));
+    const rest = lines
+      .slice(at + 1, at + MOST_LINES)
+      .filter((next) => !next.startsWith(`--- FAIL: ${title}/`));
     const end = rest.findIndex((next) => BOUNDARY.test(next));
     const report = rest.slice(0, end === -1 ? undefined : end);
     return report.filter((next) => MESSAGE.test(next) && !NOISE.test(next)).slice(0, MOST_KEPT);
   });
-  return [...new Set(reports.map((line) => line.replace(/(?<=\.\w+)(:\d+)+|\b0x[\da-f]{6,}/g, '').slice(0, 200)))]
+  return [
+    ...new Set(reports.map((line) => line.replace(/(?<=\.\w+)(:\d+)+|\b0x[\da-f]{6,}/g, '').slice(0, 200))),
+  ]
     .slice(0, MOST_KEPT)
     .join('\n');
 }

@@ -26,7 +26,12 @@ export async function decideNeedsChange(
   return isUnneeded && (await confirmUnneeded(op, experiment)) ? 'no' : 'unknown';
 }
 
-async function askCheck(op: Operation, experiment: Experiment, check: Check, reference: Trial): Promise<Answer> {
+async function askCheck(
+  op: Operation,
+  experiment: Experiment,
+  check: Check,
+  reference: Trial,
+): Promise<Answer> {
   const { mixes, notes, files } = experiment;
   const giveUp = (why: string): Answer => {
     notes.add(`${nameCheck(check)} ${why}.`);
@@ -41,8 +46,11 @@ async function askCheck(op: Operation, experiment: Experiment, check: Check, ref
   const repeated = await experiment.run(op, check, mixes.change, 2);
   if (second.isCutShort || repeated.isCutShort) return 'unknown';
   const failures = listNewFailures(first, reference);
-  const steady = failures.filter((name) => second.failures.includes(name) && !repeated.failures.includes(name));
-  const isFlaky = isWorse(repeated, reference) || !isWorse(second, repeated) || steady.length < failures.length;
+  const steady = failures.filter(
+    (name) => second.failures.includes(name) && !repeated.failures.includes(name),
+  );
+  const isFlaky =
+    isWorse(repeated, reference) || !isWorse(second, repeated) || steady.length < failures.length;
   if (isFlaky) return giveUp('is flaky: two runs on the same files ended differently');
 
   // A run that stops at its first failure never reaches the later tests, so it does not show that they pass.
@@ -58,7 +66,9 @@ async function askCheck(op: Operation, experiment: Experiment, check: Check, ref
   if (base.state === 'failed' && base.run.started && !isWorse(first, base))
     return giveUp('does not build or load at the base either');
   if (!doTestsUseNewNames(files, first.run.output))
-    return giveUp('fails on the old code before any test does, and no new test is seen to use what the change adds');
+    return giveUp(
+      'fails on the old code before any test does, and no new test is seen to use what the change adds',
+    );
   notes.add('Without the change, the new tests do not build or load: they use what it adds.');
   return 'yes';
 }

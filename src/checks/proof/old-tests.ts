@@ -26,7 +26,9 @@ export async function runOldTests(op: Operation, experiment: Experiment, policy:
     }
     const others = reference.failures.filter((name) => !found.failingAlike.some((one) => one.name === name));
     if (others.length > 0)
-      notes.add(`With the change, these fail, and are not shown to fail alike at the base: ${formatList(others, 5)}.`);
+      notes.add(
+        `With the change, these fail, and are not shown to fail alike at the base: ${formatList(others, 5)}.`,
+      );
     if (code.length > 0) found.broken.push(...(await findBroken(op, experiment, check, base, policy)));
   }
   return found;
@@ -67,7 +69,9 @@ async function findBroken(
   // A script with plain assertions, or a compiler, names no test. The check as a whole is then what broke.
   if (candidates.length > 0 || !isWorse(second, base)) return names.map(describe);
   const errors = output.split('\n').filter((line) => /error|fail/i.test(line));
-  return [{ ...describe(check.command), failure: [...new Set(errors)].slice(0, 8).join('\n').slice(0, 1000) }];
+  return [
+    { ...describe(check.command), failure: [...new Set(errors)].slice(0, 8).join('\n').slice(0, 1000) },
+  ];
 }
 
 /** The changed file that held the test, or else the one that is most likely to. */

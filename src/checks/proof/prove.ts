@@ -62,7 +62,14 @@ export function prove(op: Operation, request: ProofRequest): Promise<StoredProof
 
     const conclusion = await examine(op, { ...request, tree, paths, project, checks });
     const codeFiles = paths.filter((path) => getRole(path) === 'code');
-    const proof = { ...conclusion, baseCommit, tree: tree.snapshot, checks: checksKey, codeFiles, at: Date.now() };
+    const proof = {
+      ...conclusion,
+      baseCommit,
+      tree: tree.snapshot,
+      checks: checksKey,
+      codeFiles,
+      at: Date.now(),
+    };
     saveProof(root, proof);
     return proof;
   });
@@ -81,7 +88,8 @@ async function examine(op: Operation, plan: Plan): Promise<Conclusion> {
   if (paths.length === 0) return { ...NOTHING_FOUND, needsChange: 'no', notes: ['No code has changed.'] };
   if (checks.length === 0)
     return giveUp('No test check covers the change. To name one: dualbrain checks add "COMMAND"');
-  if (paths.length > MOST_FILES) return giveUp(`The change has over ${MOST_FILES} files. Give a nearer base.`);
+  if (paths.length > MOST_FILES)
+    return giveUp(`The change has over ${MOST_FILES} files. Give a nearer base.`);
   const files: ProofFile[] = [];
   for (const path of paths) {
     const file = await readProofFile(root, baseCommit, path);
@@ -99,7 +107,12 @@ async function examine(op: Operation, plan: Plan): Promise<Conclusion> {
   }
 }
 
-async function examineCopy(op: Operation, plan: Plan, files: ProofFile[], scratch: string): Promise<Conclusion> {
+async function examineCopy(
+  op: Operation,
+  plan: Plan,
+  files: ProofFile[],
+  scratch: string,
+): Promise<Conclusion> {
   const { root, tree, project, limitMs = Infinity } = plan;
   const startedAt = Date.now();
   const copy = new Copy(tree, scratch);
@@ -117,7 +130,9 @@ async function examineCopy(op: Operation, plan: Plan, files: ProofFile[], scratc
     await runMixes(limited, plan, experiment, found);
   } catch (error) {
     if (op.signal.aborted || !limited.signal.aborted) throw error;
-    notes.add(`The proof was stopped after ${formatDuration(limitMs)}. \`dualbrain prove\` has no such limit.`);
+    notes.add(
+      `The proof was stopped after ${formatDuration(limitMs)}. \`dualbrain prove\` has no such limit.`,
+    );
     experiment.isPartial = true;
   }
 
@@ -125,7 +140,9 @@ async function examineCopy(op: Operation, plan: Plan, files: ProofFile[], scratc
   if (found.needsChange === 'unknown' && copy.leftOut.length > 0)
     notes.add(`The copy lacks ${formatList(copy.leftOut)}, which git ignores and which is too large.`);
   if (copyMs > SLOW_COPY_MS)
-    notes.add(`The copy took ${formatDuration(copyMs)}, because each of ${allPaths.length} files is written anew.`);
+    notes.add(
+      `The copy took ${formatDuration(copyMs)}, because each of ${allPaths.length} files is written anew.`,
+    );
   return { ...found, notes: [...notes], isPartial: experiment.isPartial };
 }
 
@@ -141,5 +158,6 @@ async function runMixes(op: Operation, plan: Plan, experiment: Experiment, found
     [...references.values()].every(({ failures }) => failures.every(failedAlike));
   found.needsChange = await decideNeedsChange(op, experiment, isSound);
   if (found.needsChange === 'no') found.untested = listSources(files).map(({ path }) => path);
-  if (found.needsChange === 'yes' && isSound) found.untested = await findUntested(op, experiment, budgetSeconds);
+  if (found.needsChange === 'yes' && isSound)
+    found.untested = await findUntested(op, experiment, budgetSeconds);
 }

@@ -78,7 +78,10 @@ export class Suite {
     const output = redact(asRunnersPrint(replaceFolder(execution.output, this.#copy.root, root)));
     const cwd = [root, check.folder].filter(Boolean).join(sep);
     const raw = { ...execution, output, id: 'proof', command, cwd, check };
-    const run = { ...interpretCommand({ ...raw, status: 'finished', source: 'run' }, root, settings).run, output };
+    const run = {
+      ...interpretCommand({ ...raw, status: 'finished', source: 'run' }, root, settings).run,
+      output,
+    };
     if (couldNotRun) return { state: 'unclear', why: couldNotRun, isCutShort: true, failures: [], run };
     const veto = findVeto(run, check.kind);
     if (execution.exitCode === 0 && veto?.code !== 'failed' && run.outcome !== 'failed')

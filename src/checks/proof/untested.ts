@@ -10,10 +10,18 @@ import { addsEmbeddedTest } from './usage.ts';
 /** No test can miss the change to a file that is gone, or that holds only types. */
 export const listSources = (files: ProofFile[]): ProofFile[] =>
   files.filter(
-    (file) => changesPart(file, 'code') && file.after && findLanguage(file.path) && !/\.(d\.[cm]?ts|pyi)$/.test(file.path),
+    (file) =>
+      changesPart(file, 'code') &&
+      file.after &&
+      findLanguage(file.path) &&
+      !/\.(d\.[cm]?ts|pyi)$/.test(file.path),
   );
 
-export async function findUntested(op: Operation, experiment: Experiment, seconds: number): Promise<string[]> {
+export async function findUntested(
+  op: Operation,
+  experiment: Experiment,
+  seconds: number,
+): Promise<string[]> {
   const budget = op.within(seconds * 1000);
   const sources = listSources(experiment.files).filter((file) => !addsEmbeddedTest(file));
   const untested: string[] = [];
@@ -23,7 +31,9 @@ export async function findUntested(op: Operation, experiment: Experiment, second
     } catch (error) {
       if (op.signal.aborted || !budget.signal.aborted) throw error;
       const left = sources.slice(at).map(({ path }) => path);
-      experiment.notes.add(`The ${seconds} s for single files ran out before ${formatList(left)} could be tried.`);
+      experiment.notes.add(
+        `The ${seconds} s for single files ran out before ${formatList(left)} could be tried.`,
+      );
       break;
     }
   }

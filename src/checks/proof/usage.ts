@@ -8,7 +8,8 @@ const DECLARATION =
 const MISSING_NAME = /(?:undefined: (?:\w+\.)?|(?:field|method) (?:named )?`?|cannot find \w+ `)(\w+)/g;
 const IMPORT =
   /^[ \t]*(?:import\s[^;'"]*?from\s*['"].*|from \S+ import (?:\([^)]*\)|.*)|(?:import|using) .*|use [^;]*;|(?:const|let|var) [^=;]*= *(?:require|await import)\(.*)/gm;
-const COMMENT_OR_STRING = /(?:\/\/|#(?!\[)).*|\/\*[^]*?\*\/|"""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
+const COMMENT_OR_STRING =
+  /(?:\/\/|#(?!\[)).*|\/\*[^]*?\*\/|"""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 /** Tests that stand among the code, and are taken back with it. */
 const EMBEDDED_TEST = /^\s*(>>> |iex> |\/\/[/!] .*(```|assert)|#\[(\w+::)?test\b)|import\.meta\.vitest/;
 
@@ -33,7 +34,8 @@ export function doTestsUseNewNames(files: ProofFile[], output: string): boolean 
     const { tests } = splitVersion(file, file.after);
     // A default import gives a new module's export any name.
     const aliases = listCaptures(tests, /^(?:import|const) (?:\* as )?(\w+)(?= from| = require).*/gm).filter(
-      (alias) => newModules.some((name) => new RegExp(`\\b${alias}\\b.*/${name.replace(/\W/g, '.')}\\b`).test(tests)),
+      (alias) =>
+        newModules.some((name) => new RegExp(`\\b${alias}\\b.*/${name.replace(/\W/g, '.')}\\b`).test(tests)),
     );
     const toLines = (text: string): string[] =>
       text.replace(IMPORT, '').replace(COMMENT_OR_STRING, '').split(/\r?\n/);

@@ -50,5 +50,7 @@ export function listUnruledTests(root: string, broken: BrokenTest[], raisedIds: 
   const handled = readFindings(root)
     .filter(({ id, status }) => raisedIds.includes(id) || status === 'withdrawn' || status === 'dismissed')
     .map(({ problem }) => problem);
-  return listProblems(broken).flatMap(({ problem, names }) => (handled.includes(outbound(problem)) ? [] : names));
+  return listProblems(broken).flatMap(({ problem, names }) =>
+    handled.includes(outbound(problem)) ? [] : names,
+  );
 }

@@ -8,7 +8,8 @@ export function weighProof(facts: Facts): Reason[] {
   const { proof, rules } = facts;
   if (listChangedCode(facts).length === 0) return [];
   if (!proof) {
-    const text = 'run `dualbrain prove` against this review’s base: `requireProof` is on, and this tree has no proof';
+    const text =
+      'run `dualbrain prove` against this review’s base: `requireProof` is on, and this tree has no proof';
     return rules.requireProof ? [makeReason('proof-missing', text)] : [];
   }
   const { needsChange, untested, notes } = proof;
@@ -20,12 +21,22 @@ export function weighProof(facts: Facts): Reason[] {
   if (needsChange === 'no') {
     const text = ['no test needs this change', missed].filter(Boolean).join(', and ');
     return rules.requireProof
-      ? [makeReason('proof-failed', `add a test that fails without this change: \`requireProof\` is on, and ${text}`)]
+      ? [
+          makeReason(
+            'proof-failed',
+            `add a test that fails without this change: \`requireProof\` is on, and ${text}`,
+          ),
+        ]
       : [makeReason('change-untested', text)];
   }
   const text = `it is not known whether a test needs this change. ${notes.join(' ')}`.trim();
   return rules.requireProof
-    ? [makeReason('proof-missing', `get \`dualbrain prove --again\` to say yes: \`requireProof\` is on, and ${text}`)]
+    ? [
+        makeReason(
+          'proof-missing',
+          `get \`dualbrain prove --again\` to say yes: \`requireProof\` is on, and ${text}`,
+        ),
+      ]
     : [makeReason('proof-unknown', text)];
 }
 
