@@ -30,6 +30,7 @@ function start(files, change, { command = 'node --test', ...settings } = {}) {
   repository.write(change);
   return {
     ...repository,
+    commit: (changed) => repository.commit(changed),
     prove: async (...args) => (await repository.cli(['prove', '--json', ...args])).json,
   };
 }
