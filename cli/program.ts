@@ -19,6 +19,7 @@ import { install } from './commands/install.ts';
 import { list } from './commands/list.ts';
 import { login } from './commands/login.ts';
 import { mcp } from './commands/mcp.ts';
+import { prove } from './commands/prove.ts';
 import { recall } from './commands/recall.ts';
 import { replay } from './commands/replay.ts';
 import { report } from './commands/report.ts';
@@ -60,6 +61,7 @@ const commands = [
   replay,
   answer,
   checks,
+  prove,
   evidence,
   run,
   findings,

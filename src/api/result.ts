@@ -7,7 +7,10 @@ import type { PublicPart } from '../review/parts.ts';
 import type { Reason } from '../verdict/reasons.ts';
 
 /** The fields that a finished review adds. */
-type ReviewResult = Pick<JudgedReview, 'verdict' | 'basis' | 'runs' | 'base' | 'folder' | 'findings'> & {
+type ReviewResult = Pick<
+  JudgedReview,
+  'verdict' | 'basis' | 'runs' | 'base' | 'folder' | 'findings' | 'proof'
+> & {
   reasons: string[];
   /** One for each of `reasons`. */
   reasonDetails: Pick<Reason, 'code' | 'effect' | 'text'>[];

@@ -31,6 +31,10 @@ const workspaceRules = z.strictObject({
   requiredCommands: texts.describe('Commands that must all have a current passing run for an approval.'),
   knownFailures: texts.describe('Names of tests whose failure neither blocks nor counts against a run.'),
   requireTests: z.boolean().default(true).describe('With `false`, an approval needs no test run.'),
+  requireProof: z
+    .boolean()
+    .optional()
+    .describe('With `true`, an approval needs a test that fails without the change.'),
   addedChecks: z
     .array(namedCheck.extend({ kind: z.enum(['test', 'build', 'lint']) }))
     .optional()

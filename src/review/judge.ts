@@ -1,3 +1,4 @@
+import { toPublicProof, type Proof } from '../checks/proof/store.ts';
 import { findConversation } from '../conversations/store.ts';
 import { asFailure } from '../core/failure.ts';
 import { defaultWorkspaceRules } from '../core/settings-schema.ts';
@@ -12,6 +13,7 @@ import { listLiveFindings, toPublicFinding, type PublicFinding } from './finding
 import { readFindings } from './findings/store.ts';
 import { toOpinion, weighOpinions } from './opinions.ts';
 import { readPartReplies } from './parts.ts';
+import { listUnruledTests } from './raised/broken-tests.ts';
 import { isRaisedByDualbrain } from './raised/raise.ts';
 import { readReview, type Review } from './record.ts';
 import { combineReplies, type ReviewerAnswer } from './reply/answer.ts';
@@ -20,7 +22,12 @@ import { compareVersions, type VersionFacts } from './versions.ts';
 
 export type { PublicFinding } from './findings/live.ts';
 
-export type JudgedReview = Judgement & { base?: string; folder?: string; findings: PublicFinding[] };
+export type JudgedReview = Judgement & {
+  base?: string;
+  folder?: string;
+  findings: PublicFinding[];
+  proof?: Proof;
+};
 
 /** By root. It lets one reading of a workspace's evidence serve a whole list of reviews. */
 export type EvidenceCache = Map<string, Promise<EvidenceAndTree>>;
@@ -57,10 +64,11 @@ export async function judgeReview(job: Job, cache: EvidenceCache): Promise<Judge
     ...(treeFacts ?? NO_TREE_FACTS),
     unavailable,
   });
-  return { ...judgement, base: review?.change.base, folder: review?.workspace.folder, findings };
+  const proof = treeFacts?.proof && toPublicProof(treeFacts.proof);
+  return { ...judgement, base: review?.change.base, folder: review?.workspace.folder, findings, proof };
 }
 
-type TreeFacts = RunRuleFacts & VersionFacts;
+type TreeFacts = RunRuleFacts & VersionFacts & { unruledTests?: string[] };
 
 /** With no changed files, the rules ask for no run. Running one would not help while the ledger cannot be read. */
 const NO_TREE_FACTS: TreeFacts = {
@@ -84,7 +92,8 @@ async function readTreeFacts(job: Job, review: Review, cache: EvidenceCache): Pr
     compareVersions(review, gathered.tree, gathered.outputs),
     readRunFacts(gathered, settings, { changedFiles, baseCommit }),
   ]);
-  return { ...runFacts, ...versionFacts };
+  const unruledTests = listUnruledTests(root, runFacts.proof?.broken ?? [], review.raised);
+  return { ...runFacts, ...versionFacts, unruledTests };
 }
 
 const awaitsRuling = (finding: PublicFinding, answers: ReviewerAnswer[] = []): boolean =>

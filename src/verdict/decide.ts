@@ -15,6 +15,7 @@ import {
   requireStandingApprovals,
 } from './rules/review-scope.ts';
 import { requireReviewerApproval } from './rules/reviewer-approval.ts';
+import { reportFailedBefore, requireBrokenTestsRuled, weighProof } from './rules/tests-need-change.ts';
 import { requireUnchangedTree } from './rules/unchanged-tree.ts';
 import { requireWholeChangeShown } from './rules/whole-change-shown.ts';
 
@@ -51,6 +52,7 @@ const runRules = [
   reportFlakyRuns,
   reportRemovedChecks,
 ];
+const proofRules = [requireBrokenTestsRuled, weighProof, reportFailedBefore];
 
 export function applyRunRules(facts: RunRuleFacts): Reason[] {
   const reasons = runRules.flatMap((rule) => rule(facts));
@@ -63,7 +65,7 @@ export function applyRunRules(facts: RunRuleFacts): Reason[] {
 
 /** Applies every rule. Any reason that blocks wins, and any doubt prevents an approval. */
 export function decide(facts: Facts): Judgement {
-  const all = [...reviewRules.flatMap((rule) => rule(facts)), ...applyRunRules(facts)];
+  const all = [...reviewRules, applyRunRules, ...proofRules].flatMap((rule) => rule(facts));
   const [blocks, doubts, supports] = [pick(all, 'blocks'), pick(all, 'doubts'), pick(all, 'supports')];
   const verdict = blocks.length > 0 ? 'changes_requested' : doubts.length > 0 ? 'inconclusive' : 'approved';
   const failedRuns = listRunIds(blocks);

@@ -6,6 +6,7 @@ export const reasonCodes = {
   'reviewer-objected': ['blocks', 'The reviewer requested changes.'],
   'finding-open': ['blocks', 'A verified critical or major finding is open.'],
   'run-failed': ['blocks', 'A test, a build or a required lint failed on this tree.'],
+  'proof-failed': ['blocks', '`requireProof` is on, and no test needs the change.'],
 
   'part-unanswered': ['doubts', 'A part of the change, or a member of the panel, got no answer.'],
   'no-verdict': ['doubts', 'The reviewer’s reply has no verdict.'],
@@ -36,12 +37,17 @@ export const reasonCodes = {
   'run-stale': ['doubts', 'The code changed after the latest run of a check.'],
   'run-cached': ['doubts', 'The latest run of a check replayed a cached result.'],
   'run-unclear': ['doubts', 'The latest run of a check neither passed nor failed.'],
+  'proof-missing': ['doubts', '`requireProof` is on, and no proof says whether a test needs the change.'],
 
   'reviewer-approved': ['supports', 'The reviewer approved.'],
   'objection-dismissed': ['supports', 'The reviewer objected, and the user dismissed all of its findings.'],
   'approved-earlier': ['supports', 'Some files were not sent, because their diffs were already approved.'],
   'scope-limited': ['supports', 'The verdict covers only the paths given in `only`.'],
   'run-passed': ['supports', 'A run passed on this tree.'],
+  'change-proven': ['supports', 'A test fails without the change.'],
+  'change-untested': ['supports', 'No test needs the change, or the change to some of its files.'],
+  'proof-unknown': ['supports', 'The proof could not tell whether a test needs the change.'],
+  'failed-before': ['supports', 'Some tests fail in the same way at the base. This is also a warning.'],
   'documentation-only': ['supports', 'Only documentation changed, so no run is needed.'],
   'tests-not-required': ['supports', '`requireTests` is off for this workspace.'],
   'files-named-only': [
@@ -50,7 +56,10 @@ export const reasonCodes = {
   ],
   'no-test-ran': ['supports', 'A package has a build and no tests, so the approval rests on its build.'],
   'files-unchecked': ['supports', 'Some changed files belong to no package that has a check.'],
-  'known-failures': ['supports', 'A run failed only in tests that `knownFailures` lists.'],
+  'known-failures': [
+    'supports',
+    'A run failed only in tests that `knownFailures` lists, or that fail alike at the base.',
+  ],
   'lint-failed': ['supports', 'A lint that is not required failed. This is also a warning.'],
   'check-removed': ['supports', 'The settings remove a check that was found. This is also a warning.'],
   'run-flaky': ['supports', 'A command failed and then passed on the same tree. This is also a warning.'],

@@ -46,6 +46,16 @@ export async function replaceRaisedFindings(
   return isDryRun || changesNothing ? replace(store) : updateStore(root, replace);
 }
 
+/** Stores findings that are raised while a review runs. One that is known is returned as it stands. */
+export const addRaisedFindings = (
+  root: string,
+  context: FindingContext,
+  findings: NewFinding[],
+): Promise<Finding[]> =>
+  updateStore(root, (store) =>
+    findings.map((finding) => findOrAdd(store, finding, context, ['open', 'dismissed', 'withdrawn'])),
+  );
+
 type ReviewOutcome = FindingContext & {
   reviewId: string;
   /** The findings that the reviewer was asked to rule on. */

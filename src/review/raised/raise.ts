@@ -11,6 +11,7 @@ import { replaceRaisedFindings } from '../findings/store.ts';
 import type { ReportedFinding } from '../reply/findings.ts';
 import type { Subject } from '../subject.ts';
 import { findAlteredChecks } from './altered-checks.ts';
+import { findBrokenTests } from './broken-tests.ts';
 import { findDroppedTests } from './dropped-tests.ts';
 import { findTestEdits } from './test-edits.ts';
 
@@ -23,7 +24,7 @@ export const isRaisedByDualbrain = ({ raisedBy }: Pick<Finding, 'raisedBy'>): bo
 export async function raiseFindings(subject: Subject): Promise<Finding[]> {
   const { workspace, change, paths, request } = subject;
   const folder = toRelativeName(workspace.root, workspace.folder);
-  const found = (await findWeakenings(subject)).map((finding) => ({
+  const found = [...(await findWeakenings(subject)), ...(await findBrokenTests(subject))].map((finding) => ({
     ...finding,
     verified: true,
     raisedBy: [RAISER],
