@@ -19,7 +19,7 @@ const FORMAT_BY_ENDING: Record<string, Format> = { '.html': 'html', '.htm': 'htm
 
 export const report = new Command('report')
   .description('write a review for other people: for a pull request, a browser or code scanning')
-  .argument('[job]', 'the review’s id; by default, this workspace’s latest')
+  .argument('[job]', 'the review’s id; by default, this branch’s latest')
   .addOption(
     new Option('--format <format>', 'by default what the ending of --out says, else markdown').choices(
       Object.keys(formatters),

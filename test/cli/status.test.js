@@ -65,7 +65,8 @@ test('an approval of some files, of the last commit or of another branch is not 
   assert.equal((await assertStatus(project, null, /^ask for a review/)).review, null);
   await json('--review');
   git('switch', '-q', 'notes');
-  assert.equal((await assertStatus(project, 'approved', /^nothing/)).review.parts.length, 0);
+  const { review } = await assertStatus(project, 'approved', /^nothing/);
+  assert.equal((await json('report')).jobId, review.jobId);
 });
 
 test('a job in progress comes before all else, and status works with no workspace', async () => {

@@ -1,17 +1,20 @@
 // A report as one HTML file. It has no script, and its policy forbids every request.
 import { excerpt, plural } from '../../core/text.ts';
 import type { PublicFinding } from '../../review/judge.ts';
+import type { Patch } from '../../review/record.ts';
 import { formatLocation } from '../result-text.ts';
 import { renderFile, renderFinding } from './html-diff.ts';
 import { STYLE } from './html-style.ts';
 import { markup, Markup, renderInline, renderProse } from './markup.ts';
 import type { Report, ReportedCheck } from './report.ts';
-import { describeBasis, formatTime, VERDICT_TITLES } from './wording.ts';
+import { describeBasis, describeState, formatTime, VERDICT_TITLES } from './wording.ts';
 
 export function formatHtml(report: Report): string {
   const { project, verdict, checks, proof, findings, patches, reply } = report;
   const listFindingsIn = (path: string): PublicFinding[] => findings.filter(({ file }) => file === path);
   const elsewhere = findings.filter(({ file }) => !patches.some(({ path }) => path === file));
+  const hasFindings = ({ path }: Patch): number => Number(listFindingsIn(path).length > 0);
+  const ordered = patches.toSorted((a, b) => hasFindings(b) - hasFindings(a));
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -34,7 +37,7 @@ ${renderList(
 ${renderList(plural(findings.length, 'open finding'), findings.map(renderFindingLink))}
 <section>
 <h2>${plural(patches.length, 'file')}, as reviewed</h2>
-${patches.map((patch) => renderFile(patch, listFindingsIn(patch.path)))}
+${ordered.map((patch) => renderFile(patch, listFindingsIn(patch.path)))}
 </section>
 ${elsewhere.length > 0 && markup`<section><h2>Findings in other files</h2>${elsewhere.map((one) => renderFinding(one))}</section>`}
 ${reply.trim() && markup`<section><h2>The reviewer’s words</h2><div class="card prose">${renderProse(reply)}</div></section>`}
@@ -62,7 +65,7 @@ const renderList = (title: string, items: Markup[]): Markup | false =>
   items.length > 0 && markup`<section><h2>${title}</h2><ul class="card rows">${items}</ul></section>`;
 
 const renderCheck = ({ command, folder, kind, state, counts }: ReportedCheck): Markup =>
-  markup`<li class="${state}"><span class="badge">${state}</span> <code>${command}</code>${folder && ` in ${folder}`} <span class="muted">${kind}${counts && ` · ${counts}`}</span></li>\n`;
+  markup`<li class="${state}"><span class="badge">${describeState(state)}</span> <code>${command}</code>${folder && ` in ${folder}`} <span class="muted">${kind}${counts && ` · ${counts}`}</span></li>\n`;
 
 const renderFindingLink = (finding: PublicFinding): Markup =>
   markup`<li class="${finding.severity}"><span class="badge">${finding.severity}</span> <a href="#${finding.id}"><b>${finding.id}</b> ${formatLocation(finding)}</a> <span class="muted">${renderInline(excerpt(finding.problem, 90))}</span></li>\n`;

@@ -4,7 +4,14 @@ import type { PublicFinding } from '../../review/judge.ts';
 import { formatLocation } from '../result-text.ts';
 import { escapeMarkdown, quoteCode, quoteMarkdown } from '../safe-markdown.ts';
 import type { Report, ReportedCheck } from './report.ts';
-import { describeBasis, describeOrigin, formatTime, splitCodeSpans, VERDICT_TITLES } from './wording.ts';
+import {
+  describeBasis,
+  describeOrigin,
+  describeState,
+  formatTime,
+  splitCodeSpans,
+  VERDICT_TITLES,
+} from './wording.ts';
 
 /** GitHub refuses a comment of over 65,536 characters, and the findings need the room more. */
 const LONGEST_REPLY = 16 * KIB;
@@ -51,7 +58,7 @@ function formatChecks(checks: ReportedCheck[]): string {
   const rows = checks.map(({ command, folder, kind, state, counts }) => [
     formatInline(`\`${command}\`${folder && ` in ${folder}`}`),
     kind,
-    (state === 'failed' ? '**failed**' : state) + (counts && ` (${counts})`),
+    (state === 'failed' ? '**failed**' : describeState(state)) + (counts && ` (${counts})`),
   ]);
   return [['Check', 'Kind', 'Result'], ['---', '---', '---'], ...rows]
     .map((row) => `| ${row.join(' | ')} |`)

@@ -13,11 +13,12 @@ import { readFinishedReviews } from '../../review/current-work.ts';
 import { locateFinding, readFindings } from '../../review/findings/store.ts';
 import type { EvidenceCache, PublicFinding } from '../../review/judge.ts';
 import { isReview } from '../../review/mode.ts';
-import { readReview, type Patch, type Review } from '../../review/record.ts';
+import { peekReview, readReview, type Patch, type Review } from '../../review/record.ts';
 import type { Verdict } from '../../verdict/decide.ts';
+import { readBranch } from '../../workspace/branch.ts';
 import { findRepositoryTop } from '../../workspace/git.ts';
 import { toRelativeName } from '../../workspace/paths.ts';
-import { requireWorkspace } from '../../workspace/roots.ts';
+import { requireWorkspace, type Workspace } from '../../workspace/roots.ts';
 import { toDisplayText } from '../modes.ts';
 import { readResults, type JobResult } from '../result.ts';
 import { compareSeverity } from '../standing.ts';
@@ -51,7 +52,7 @@ export type Report = Pick<JobResult, 'jobId' | 'basis' | 'warnings'> & {
 };
 
 export async function readReport(caller: Caller, jobId?: string): Promise<Report> {
-  const job = findReview(caller, jobId);
+  const job = jobId === undefined ? await findLatestReview(requireWorkspace(caller)) : readNamedReview(jobId);
   const review = readReview(job.id);
   const { root, folder } = review.workspace;
   // A job's id can name a review of another workspace than the caller's.
@@ -97,17 +98,25 @@ export async function readReport(caller: Caller, jobId?: string): Promise<Report
   });
 }
 
-function findReview(caller: Caller, jobId: string | undefined): Job {
-  const [job] =
-    jobId === undefined ? readFinishedReviews(requireWorkspace(caller).root) : [readTopJob(jobId)];
-  if (!job) {
-    throw new Failure('not-found', 'This workspace has no finished review to report.', {
-      next: 'Ask for one with `dualbrain --review`.',
-    });
-  }
+function readNamedReview(jobId: string): Job {
+  const job = readTopJob(jobId);
   if (isReview(job) && job.status === 'done') return job;
   const why = isReview(job) ? `has no verdict: it is ${job.status.replace('_', ' ')}` : 'is not a review';
   throw new Failure('usage', `${job.id} ${why}.`, { next: `\`dualbrain fetch ${job.id}\` shows it.` });
+}
+
+/** A report often goes into this branch's pull request, so a later review of another branch is passed over. */
+async function findLatestReview({ root, folder }: Workspace): Promise<Job> {
+  const { name } = await readBranch(folder);
+  let latest: Job | undefined;
+  for (const job of readFinishedReviews(root)) {
+    if (peekReview(job.id)?.change.branch === name) return job;
+    latest ??= job;
+  }
+  if (latest) return latest;
+  throw new Failure('not-found', 'This workspace has no finished review to report.', {
+    next: 'Ask for one with `dualbrain --review`.',
+  });
 }
 
 async function listChecks(

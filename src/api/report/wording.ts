@@ -1,4 +1,5 @@
 // Sentences that the terminal and the reports share.
+import type { CheckResult } from '../../checks/match.ts';
 import { formatList, plural } from '../../core/text.ts';
 import type { PublicFinding } from '../../review/judge.ts';
 import type { Verdict } from '../../verdict/decide.ts';
@@ -48,6 +49,9 @@ export function describeProof(proof: Proof | undefined): string[] {
     ...notes,
   ];
 }
+
+export const describeState = (state: CheckResult['state']): string =>
+  state === 'missing' ? 'no result' : state;
 
 export const describeOrigin = ({ raisedBy, verified }: PublicFinding): string =>
   [raisedBy.length > 0 && `raised by ${raisedBy.join(', ')}`, !verified && 'its quotation was not found']
