@@ -16,6 +16,7 @@ export const entries = {
 /** V8 caches only the functions that have run, so the modules that callers wait for most are loaded first. */
 export function warmUp(): void {
   require('../cli/program.ts');
+  require('../cli/commands/checks-actions.ts');
   require('../mcp/server.ts');
   require('../mcp/tools/index.ts');
   require('../src/consult/prepare.ts');

@@ -3,6 +3,9 @@ import * as z from 'zod';
 import type { JsonPath } from './json.ts';
 import { KIB } from './text.ts';
 
+// zod would compile a parser for each object, which pays off only after far more parses than a process here makes.
+z.config({ jitless: true });
+
 export const backendNames = ['chatgpt', 'codex', 'claude', 'agy', 'manual'] as const;
 export type BuiltInBackend = (typeof backendNames)[number];
 /** A built-in back end, or the name of one of `endpoints`. */

@@ -42,12 +42,14 @@ export async function readSubject(caller: Caller, request: ConsultRequest): Prom
   const isTooLarge = ({ files }: Change): boolean =>
     files.reduce((sum, { patch }) => sum + byteLength(numberPatch(patch)), 0) >
     DIFF_SHARE * settings.changeBytes * settings.maxParts;
-  const change = await readChangeToReview(workspace, request, { span, isWork, isTooLarge });
+  const { head, suspects, untracked } = gathered.tree.listing;
+  const isClean = suspects.size + untracked.length === 0;
+  const change = await readChangeToReview(workspace, request, { span, isClean, isWork, isTooLarge });
   const only = request.only?.map((path) =>
     toRelativeName(workspace.root, resolve(workspace.folder, path)),
   ) ?? [''];
   const work = change.files.filter(isWork);
-  const policy = loadPolicy(workspace, change.baseCommit);
+  const policy = loadPolicy(workspace, change.baseCommit, head ?? undefined);
   const paths = listRootPaths(workspace, work);
   return { ...gathered, caller, request, workspace, turns, policy, change, only, work, paths };
 }

@@ -1,4 +1,5 @@
 import { execFile, execFileSync, type ExecFileOptionsWithBufferEncoding } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { Failure, hasCode, messageOf } from '../core/failure.ts';
 import { requireExecutable } from '../core/find-program.ts';
@@ -23,6 +24,16 @@ const NEUTRAL = [
 /** These say where git and its settings are. The rest, as a git hook inherits them, redirect or reshape it. */
 const KEPT_VARIABLES = /^GIT_(EXEC_PATH|CEILING_DIRECTORIES|CONFIG_(?!PARAMETERS$).*)$/i;
 
+let located: { searched: string | undefined; path: string } | undefined;
+
+/** A review starts git some twenty times, and a search looks in each folder of the PATH. */
+function locateGit(): string {
+  const searched = process.env.PATH;
+  if (!located || located.searched !== searched || !existsSync(located.path))
+    located = { searched, path: requireExecutable('git') };
+  return located.path;
+}
+
 function buildInvocation(cwd: string, args: string[]): [string[], ExecFileOptionsWithBufferEncoding] {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^GIT_/i.test(name) || KEPT_VARIABLES.test(name),
@@ -39,7 +50,7 @@ function buildInvocation(cwd: string, args: string[]): [string[], ExecFileOption
 /** Runs git so that it writes nothing, and so that the user's settings do not change its output. */
 export async function gitBytes(cwd: string, args: string[]): Promise<Buffer> {
   try {
-    return (await promisify(execFile)(requireExecutable('git'), ...buildInvocation(cwd, args))).stdout;
+    return (await promisify(execFile)(locateGit(), ...buildInvocation(cwd, args))).stdout;
   } catch (error) {
     throw toGitFailure(cwd, error);
   }
@@ -60,7 +71,7 @@ export function askGit(cwd: string, args: string[]): Promise<string | undefined>
 export function askGitSync(cwd: string, args: string[], encoding: BufferEncoding = 'utf8'): string {
   const [allArgs, options] = buildInvocation(cwd, args);
   try {
-    return execFileSync(requireExecutable('git'), allArgs, {
+    return execFileSync(locateGit(), allArgs, {
       ...options,
       stdio: ['ignore', 'pipe', 'ignore'],
     }).toString(encoding);

@@ -118,10 +118,19 @@ export class Folder {
   parse(name: string): unknown {
     if (!this.files.has(name)) return undefined;
     try {
-      return (name.endsWith('.toml') ? parseToml : parseJsonc)(this.read(name));
+      return (name.endsWith('.toml') ? parseToml : parseJson)(this.read(name));
     } catch {
       return undefined;
     }
+  }
+}
+
+/** Most manifests are strict JSON, which Node reads many times faster. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parseJsonc(text);
   }
 }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { decode } from '../../core/decode.ts';
 import { readContent } from '../../workspace/content.ts';
 import { askGitSync, git, splitOnNul } from '../../workspace/git.ts';
+import { listCommittedPaths } from '../../workspace/tree/committed-paths.ts';
 import { statIfPresent } from '../../workspace/tree/fingerprint.ts';
 import { listTree, type Listing } from '../../workspace/tree/listing.ts';
 import type { ProjectFiles } from './folder.ts';
@@ -35,7 +36,7 @@ export async function readVersions(root: string, baseCommit?: string, known?: Li
   );
   const base = {
     root,
-    paths: splitOnNul(await git(root, ['ls-tree', '-r', '-z', '--name-only', commit])),
+    paths: await listCommittedPaths(root, commit),
     read: (path: string) => (changed.has(path) ? readFromGit(path) : readFromDisk(path)),
   };
   return { current, base, changed: [...changed] };

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import type { Section } from '../../consult/packet/pack.ts';
 import { byteLength, KIB } from '../../core/text.ts';
 import { readAtCommit, type ChangedFile } from '../../workspace/change.ts';
-import { askGit, splitOnNul } from '../../workspace/git.ts';
 import { printable, toRelativeName } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/roots.ts';
+import { listCommittedPaths } from '../../workspace/tree/committed-paths.ts';
 import { shorten } from './background.ts';
 
 const RULE_FILE = /(?:^|\/)(?:AGENTS|GEMINI|CLAUDE)\.md$/;
@@ -25,7 +25,7 @@ export async function buildRuleSections(
 ): Promise<Section[]> {
   if (baseCommit === undefined) return [];
   const changed = files.map(({ path }) => posix.join(toRelativeName(root, folder), path));
-  const paths = splitOnNul((await askGit(root, ['ls-tree', '-rz', '--name-only', baseCommit])) ?? '')
+  const paths = (await listCommittedPaths(root, baseCommit).catch(() => []))
     .filter((path) => RULE_FILE.test(path))
     .filter((path) => changed.some((file) => file.startsWith(path.slice(0, path.lastIndexOf('/') + 1))))
     .sort((a, b) => a.split('/').length - b.split('/').length)
