@@ -10,10 +10,13 @@ export async function milliseconds(work) {
 }
 
 /** Times two things turn about, so that a busy machine slows both alike. Gives medians, after a warm-up. */
-export async function paired(subject, baseline, rounds = 15) {
+export async function paired(subject, baseline, rounds = 15, between = async () => {}) {
   const pairs = [];
-  for (let round = 0; round <= rounds; round++)
-    pairs.push([await milliseconds(subject), await milliseconds(baseline)]);
+  for (let round = 0; round <= rounds; round++) {
+    const ms = await milliseconds(subject);
+    await between();
+    pairs.push([ms, await milliseconds(baseline)]);
+  }
   pairs.shift();
   return {
     ms: median(pairs.map(([ms]) => ms)),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { writeFiles } from '../test/support/user.js';
 import { until } from '../test/support/wait.js';
 import { newWorld } from '../test/support/world.js';
-import { median } from './measure.js';
+import { bareStart, median, paired, times } from './measure.js';
 
 const ROUNDS = 7;
 
@@ -30,9 +30,15 @@ export default async function turn(bench) {
   const { user, site, host } = await newWorld(bench);
   user.configure({ notify: false });
   const workerMegabytes = watchWorkerMemory(user);
-  const agent = host.conversation([user.repository().path]);
+  const repository = user.repository();
+  const agent = host.conversation([repository.path]);
   await agent.userSays('Ask away.');
   let asked = 0;
+  const waitForWorkers = () =>
+    until(
+      'the worker to exit',
+      () => !user.processes().some(({ command }) => command.includes('job-worker')),
+    );
 
   /** Times one call, from the agent to the site and back. The first of a series only warms up. */
   async function series(session, compose, reply) {
@@ -46,10 +52,7 @@ export default async function turn(bench) {
       if (!result.text.startsWith('[STATUS: DONE]') || !site.messages.at(-1).text.includes(text.trim()))
         throw new Error(result.text);
       const { startedAt, endedAt } = site.turns.at(-1);
-      await until(
-        'the worker to exit',
-        () => !user.processes().some(({ command }) => command.includes('job-worker')),
-      );
+      await waitForWorkers();
       timings.push({
         out: startedAt - calledAt,
         back: returnedAt - endedAt,
@@ -73,6 +76,15 @@ export default async function turn(bench) {
     );
     bench.report(`from the reply’s last byte to the caller, in ${chat}`, `${back.toFixed(0)} ms`, '100 ms');
   }
+
+  site.reply = () => 'Done.';
+  async function askThroughCli() {
+    const { stdout, stderr } = await repository.cli(['--new'], { input: prompt(asked++) });
+    if (stdout.trim() !== 'Done.') throw new Error(stdout + stderr);
+  }
+  // A worker that is still tidying up would slow the bare start.
+  const whole = await paired(askThroughCli, bareStart, ROUNDS, waitForWorkers);
+  bench.report('a whole turn of 100 KB through the CLI, against a bare start', times(whole), 'at most 17 ×');
 
   const small = await series('reuse', (round) => `Question ${round}`, replyOf(20_000));
   const large = await series('reuse', (round) => `Question ${round}`, replyOf(200_000));

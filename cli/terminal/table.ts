@@ -1,5 +1,5 @@
-import stringWidth from 'string-width';
 import { escapeControls, paint, type Style } from './style.ts';
+import { measureWidth } from './width.ts';
 
 export type Cell = string | { text: string; style: Style };
 
@@ -16,9 +16,9 @@ export function alignColumns(rows: string[][]): string {
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, cell] of row.entries())
-      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
+      widths[column] = Math.max(widths[column] ?? 0, measureWidth(cell));
   }
   const padded = (cell: string, column: number): string =>
-    cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
+    cell + ' '.repeat((widths[column] ?? 0) - measureWidth(cell));
   return rows.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
 }

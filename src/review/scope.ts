@@ -16,6 +16,8 @@ export type ScopedChange = BasedChange & { scope: ChangeScope; branch?: string }
 
 type Circumstances = {
   span?: ConversationSpan;
+  /** Whether git has just reported that neither the index nor the work tree differs from HEAD. */
+  isClean: boolean;
   /** Whether a file is somebody's work, as opposed to what the tests left behind. */
   isWork: (file: ChangedFile) => boolean;
   isTooLarge: (change: BasedChange) => boolean;
@@ -103,12 +105,12 @@ async function readByDefault(
   atHead: Start,
   { fork }: Branch,
   read: ChangeReader,
-  { isWork, isTooLarge }: Circumstances,
+  { isClean, isWork, isTooLarge }: Circumstances,
 ): Promise<ScopedChange> {
   if (unpushed.commit === atHead.commit) {
-    const uncommitted = await read(atHead);
-    const isCleanBranch = fork && fork.commit !== atHead.commit && !uncommitted.files.some(isWork);
-    return isCleanBranch ? read(toStart(fork)) : uncommitted;
+    if (!fork || fork.commit === atHead.commit) return read(atHead);
+    const uncommitted = isClean ? undefined : await read(atHead);
+    return uncommitted?.files.some(isWork) ? uncommitted : read(toStart(fork));
   }
   const whole = await read(unpushed).catch((error: unknown) => {
     if (error instanceof Failure && hasCode(error, 'over-limit')) return error;

@@ -14,7 +14,15 @@ export type Branch = {
   unpushed?: Fork;
 };
 
-type Ref = { ref: string; name: string; isLocal: boolean; isHead: boolean; upstream: string; target: string };
+type Ref = {
+  ref: string;
+  commit: string;
+  name: string;
+  isLocal: boolean;
+  isHead: boolean;
+  upstream: string;
+  target: string;
+};
 
 const DEFAULT_NAMES = ['main', 'master', 'trunk'];
 
@@ -22,12 +30,12 @@ const toBranchName = (ref: string): string => ref.replace(/^refs\/(heads|remotes
 export const shortenRef = (ref: string): string => ref.replace(/^refs\/(heads|remotes)\//, '');
 
 async function listRefs(folder: string): Promise<Ref[]> {
-  const format = '--format=%(refname)%00%(HEAD)%00%(upstream)%00%(symref)';
+  const format = '--format=%(refname)%00%(HEAD)%00%(upstream)%00%(symref)%00%(objectname)';
   const listed = await askGit(folder, ['for-each-ref', format, 'refs/heads', 'refs/remotes']);
   return (listed?.split('\n') ?? []).map((line) => {
-    const [ref = '', mark, upstream = '', target = ''] = line.split('\0');
+    const [ref = '', mark, upstream = '', target = '', commit = ''] = line.split('\0');
     const isLocal = ref.startsWith('refs/heads/');
-    return { ref, name: toBranchName(ref), isLocal, isHead: mark === '*', upstream, target };
+    return { ref, commit, name: toBranchName(ref), isLocal, isHead: mark === '*', upstream, target };
   });
 }
 
@@ -40,8 +48,8 @@ export async function readBranch(folder: string): Promise<Branch> {
   // A branch that was pushed without `-u` has no upstream, but does have a remote branch of its name.
   const upstreams = current ? [current.upstream, ...listOthersNamed(current.name)].filter(Boolean) : [];
   const [defaultForks, upstreamForks] = await Promise.all([
-    findForks(folder, listOthersNamed(defaultName)),
-    findForks(folder, upstreams),
+    findForks(folder, listOthersNamed(defaultName), refs),
+    findForks(folder, upstreams, refs),
   ]);
   const [fork, unpushed] = await Promise.all([
     pickLatest(folder, defaultForks),
@@ -65,17 +73,24 @@ function findDefaultName(refs: Ref[]): string | undefined {
  * base would then bring in other people's commits. So the remote branches of its name count too.
  */
 export async function findFork(folder: string, base: string): Promise<Fork | undefined> {
-  const twins = (await listRefs(folder)).filter(({ name }) => name === base.replace(/^refs\/heads\//, ''));
+  const refs = await listRefs(folder);
+  const twins = refs.filter(({ name }) => name === base.replace(/^refs\/heads\//, ''));
   const remote = twins.some(({ isLocal }) => isLocal) ? twins.filter(({ isLocal }) => !isLocal) : [];
-  return pickLatest(folder, await findForks(folder, [base, ...remote.map(({ ref }) => ref)]));
+  return pickLatest(folder, await findForks(folder, [base, ...remote.map(({ ref }) => ref)], refs));
 }
 
-async function findForks(folder: string, refs: string[]): Promise<Fork[]> {
-  const findOne = async (ref: string): Promise<Fork[]> => {
-    const commit = await askGit(folder, ['merge-base', '--end-of-options', ref, 'HEAD']);
+/** A branch and its remote one are often at one commit, so git is asked once for each commit other than HEAD's. */
+async function findForks(folder: string, wanted: string[], known: Ref[]): Promise<Fork[]> {
+  const head = known.find(({ isHead }) => isHead)?.commit;
+  const tips = wanted.map((name) => known.find(({ ref }) => ref === name)?.commit ?? name);
+  const findOne = async (ref: string, at: number): Promise<Fork[]> => {
+    const tip = tips[at] ?? ref;
+    if (tips.indexOf(tip) < at) return [];
+    const commit =
+      tip === head ? head : await askGit(folder, ['merge-base', '--end-of-options', ref, 'HEAD']);
     return commit ? [{ ref, commit }] : [];
   };
-  return (await Promise.all([...new Set(refs)].map(findOne))).flat();
+  return (await Promise.all(wanted.map(findOne))).flat();
 }
 
 /**
@@ -94,6 +109,7 @@ export const isAncestor = async (folder: string, earlier: string, later: string)
 
 /** How many commits, merges aside, lead to `to` and not to `from`. */
 export async function countCommits(folder: string, from: string, to: string): Promise<number> {
+  if (from === to) return 0;
   return Number((await askGit(folder, ['rev-list', '--count', '--no-merges', `${from}..${to}`, '--'])) ?? 0);
 }
 

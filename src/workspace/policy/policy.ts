@@ -24,11 +24,11 @@ const LONGEST_PATH = 4096;
  * The file policy, good for one request. A rule holds until its removal is committed, and, given the
  * `base` commit of a review, for all of that review.
  */
-export function loadPolicy(workspace: Workspace, base?: string): Policy {
+export function loadPolicy(workspace: Workspace, base?: string, head = 'HEAD'): Policy {
   let policy: Policy | undefined;
   const loaded = (): Policy =>
     (policy ??= buildPolicy(workspace, {
-      committed: ['HEAD', base].map((commit) => readCommittedRules(workspace.folder, commit)),
+      committed: [...new Set([head, base])].map((commit) => readCommittedRules(workspace.folder, commit)),
       workTree: true,
     }));
   return { refusal: (path) => loaded().refusal(path), locate: (path) => loaded().locate(path) };
