@@ -16,6 +16,8 @@ export type Check = {
   runs?: string[];
   /** The folders of the other packages that its run includes, such as the members of a workspace. */
   covers?: string[];
+  /** The root of the JavaScript workspace that lists its package, where `pnpm -r test` and its like run it. */
+  workspace?: string;
   /** The endings of the source files that it is for, such as `py`. Absent if it is for any language. */
   extensions?: string[];
   /** The base lacks it, so the author of the change may have chosen it. */

@@ -10,16 +10,39 @@ import { parseEchoedScripts, scriptHidesExit } from '../evidence/shell/scripts.t
 import { parseStages, type Stage } from '../evidence/shell/stages.ts';
 import type { Check } from './check.ts';
 
-/** The ways to run a check: its command, or all that its script runs. */
+/** The ways to run a check: its command, all that its script runs, or its script in every member of its workspace. */
 const spellingsByCheck = new WeakMap<Check, Invocation[][]>();
 
 function listSpellings(check: Check): Invocation[][] {
   const spellings =
     spellingsByCheck.get(check) ??
-    [[check.command], check.runs ?? []]
-      .map((lines) => lines.flatMap((line) => listInvocations(line, check.folder)))
-      .filter(({ length }) => length > 0);
+    [
+      ...[[check.command], check.runs ?? []].map((lines) =>
+        lines.flatMap((line) => listInvocations(line, check.folder)),
+      ),
+      ...listWorkspaceSpellings(check),
+    ].filter(({ length }) => length > 0);
   spellingsByCheck.set(check, spellings);
+  return spellings;
+}
+
+/** Members mostly share their scripts' names, so each line is parsed once for all of them. */
+const workspaceSpellings = new Map<string, Invocation[][]>();
+
+function listWorkspaceSpellings({ command, workspace }: Check): Invocation[][] {
+  const script = /^\w+ (?:run )?(\S+)$/.exec(command)?.[1];
+  if (workspace === undefined || script === undefined) return [];
+  const key = `${workspace}\0${script}`;
+  const spellings =
+    workspaceSpellings.get(key) ??
+    [
+      `npm run ${script} --workspaces`,
+      `npm run ${script} --workspaces --if-present`,
+      `yarn workspaces run ${script}`,
+      `turbo run ${script}`,
+      `lerna run ${script}`,
+    ].map((line) => listInvocations(line, workspace));
+  workspaceSpellings.set(key, spellings);
   return spellings;
 }
 

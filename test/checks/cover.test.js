@@ -10,6 +10,10 @@ const workspace = (line, member = mocha) => ({
   'packages/a/package.json': { name: '@s/a', ...member },
   'packages/a/a.test.js': '',
 });
+const nested = (line, member = scripts({ test: 'jest' })) => ({
+  ...workspace(line, member),
+  'package.json': scripts({ test: line }),
+});
 const backend = (line) => ({
   'package.json': scripts({ test: line }),
   'backend/requirements.txt': '',
@@ -31,6 +35,13 @@ const CASES = [
   ['a root script that only builds the members', workspace('npm run build --workspaces && mocha'), 'packages/a/x.js', OWN],
   ['a root runner that searches below', workspace('vitest run', scripts({ test: 'vitest' })), 'packages/a/x.js', OWN, ROOT],
   ['a root runner with a filter', workspace('jest --testPathPattern=src', scripts({ test: 'jest' })), 'packages/a/x.js', OWN],
+  ['a root runner, and no workspace', nested('jest'), 'packages/a/x.js', OWN, ROOT],
+  ['a root runner, and a package with tests and only a build', nested('node --test', scripts({ build: 'tsc' })), 'packages/a/x.js', 'build packages/a: npm run build', ROOT],
+  ['a root runner that ignores the package', { ...nested('jest'), 'jest.config.js': "export default { testPathIgnorePatterns: ['/packages/'] }" }, 'packages/a/x.js', OWN],
+  ['a root runner that looks only in test/', nested('mocha', mocha), 'packages/a/x.js', OWN],
+  ['a Makefile that starts the runner', { ...nested('exit 0'), Makefile: 'test:\n\tnpx jest\n' }, 'packages/a/x.js', OWN, 'test: make test'],
+  ['a Makefile that starts pytest', { ...backend('exit 0'), Makefile: 'test:\n\tpython -m pytest -q\n' }, 'backend/app.py', PYTHON, 'test: make test'],
+  ['a Makefile that starts it elsewhere', { ...backend('exit 0'), Makefile: 'test:\n\tcd tools && pytest\n' }, 'backend/app.py', PYTHON],
   ['a member with no checks', workspace('mocha', {}), 'packages/a/x.js', ROOT],
   ['a member that pnpm leaves out', { ...workspace('pnpm -r test'), 'package.json': scripts({ test: 'pnpm -r test' }),
     'pnpm-workspace.yaml': 'packages:\n  - "packages/*"\n  - \'!packages/a\'\n' }, 'packages/a/x.js', 'test packages/a: pnpm test'],
@@ -64,4 +75,10 @@ test('a check that the change adds does not stand in for the base’s', () => {
     [undefined, true],
   );
   assert.deepEqual(findCoveringChecks(project, 'a.js').checks.map(describe), [ROOT]);
+});
+
+test('a check knows the workspace that lists its package', () => {
+  const listWorkspaces = (files) => findIn(files).checks.map((check) => check.workspace);
+  assert.deepEqual(listWorkspaces(workspace('mocha')), [undefined, '']);
+  assert.deepEqual(listWorkspaces(nested('mocha')), [undefined, undefined]);
 });

@@ -185,6 +185,15 @@ test('a check belongs to its folder, in any shell', () => {
   expect(check('npm test -w web', { folder: 'packages' }), 'missing', ['npm test -w web']);
 });
 
+test('a script that ran in every member of a workspace is each member’s check, if it passed', () => {
+  const member = check('npm test', { folder: 'web', workspace: '' });
+  const lines = ['npm test --workspaces', 'npm run test -ws --if-present', 'pnpm -r test', 'npx turbo run test'];
+  expect(member, 'passed', lines);
+  expect(member, 'unclear', lines, RED);
+  expect(member, 'missing', ['pnpm -r test -- -t adds', 'pnpm -r build', 'npm test']);
+  expect(check('npm test', { folder: 'web' }), 'missing', lines);
+});
+
 test('a hidden exit code is no pass, in the line or in the script', () => {
   expect(NPM_TEST, 'unclear', [
     'npm test | tail',

@@ -13,6 +13,7 @@ export type FoundCheck = {
   runs?: string[];
   /** For a script or target: its lines, and those of all that it calls. */
   reaches?: string[];
+  workspace?: Folder;
   /** Called only when two versions of the project are compared. */
   define?: () => Definition;
   /** The other packages that its run includes. */

@@ -14,27 +14,52 @@ const SEARCHES_BELOW =
   /^(?:npx )?(node --test|jest|vitest|bun test)(?: run)?(?: --(?:ci|coverage|run|verbose|runInBand|passWithNoTests|silent|(?:test-)?reporters?=\S+))*$/;
 
 /** `lines` are those of the root's script and of all that it calls. `scripts` are the usual names for its kind. */
-export function listIncludedMembers(
-  root: Folder,
-  rootData: unknown,
-  lines: string[],
-  scripts: string[],
-): Folder[] {
-  const members = listMembers(root, rootData);
-  if (members.length === 0) return [];
+export function listIncludedMembers(root: Folder, lines: string[], scripts: string[]): Folder[] {
+  const members = getMembers(root);
   const commands = lines.flatMap((line) => line.split(/&&|\|\||;/)).map((command) => command.trim());
   const runners = commands.flatMap((command) => findSearchingRunner(root, command) ?? []);
-  return members.filter((member) => {
+  // A runner finds tests by their names, whether or not a workspace lists their package.
+  const candidates = runners.length > 0 ? listFoldersBelow(root).filter(isPackage) : [...members];
+  const ignored = runners.length > 0 ? pickIgnored(readRunnerSettings(root)).join() : '';
+  return candidates.filter((member) => {
     const data = member.parse('package.json');
     const script = scripts.find((name) => dig(data, 'scripts', name));
-    if (script === undefined) return runners.length > 0;
-    const line = toStrings(dig(data, 'scripts', script)).join();
-    const names = [dig(data, 'name'), member.path.slice(root.locate('').length)];
+    const line = toStrings(dig(data, 'scripts', script ?? '')).join();
+    const path = member.path.slice(root.locate('').length);
+    const isFound = runners.length > 0 && holdsUsualTests(member) && !ignored.includes(path.replace(/\/.*/, ''));
+    if (script === undefined || /no test specified/.test(line))
+      return isFound || (runners.length > 0 && members.has(member));
+    const names = [dig(data, 'name'), path];
     return (
-      runners.some((runner) => line.includes(runner)) ||
-      commands.some((command) => runsScriptOf(command, script, names))
+      (isFound && runners.some((runner) => line.includes(runner))) ||
+      (members.has(member) && commands.some((command) => runsScriptOf(command, script, names)))
     );
   });
+}
+
+export const findWorkspaceRoot = (folder: Folder): Folder | undefined =>
+  folder.parent?.listUpwards().find((above) => getMembers(above).has(folder));
+
+const holdsUsualTests = (folder: Folder): boolean =>
+  folder.holds(/\.(test|spec)\.\w+$/) || (folder.open('test') ?? folder.open('__tests__')) !== undefined;
+
+const pickIgnored = pickKeys('exclude|(test|module)PathIgnorePatterns');
+
+const readRunnerSettings = (root: Folder): string =>
+  [
+    ...root.list(/^(jest|vitest|vite)\.config\./).map((name) => root.read(name)),
+    JSON.stringify(dig(root.parse('package.json'), 'jest')),
+  ].join('\n');
+
+const isPackage = (folder: Folder): boolean => folder.files.has('package.json');
+
+/** Every member asks for its workspace, so a workspace is listed only once. */
+const membersByRoot = new WeakMap<Folder, Set<Folder>>();
+
+function getMembers(root: Folder): Set<Folder> {
+  const members = membersByRoot.get(root) ?? new Set(listMembers(root, root.parse('package.json')));
+  membersByRoot.set(root, members);
+  return members;
 }
 
 function listMembers(root: Folder, data: unknown): Folder[] {
@@ -48,7 +73,7 @@ function listMembers(root: Folder, data: unknown): Folder[] {
   ];
   const folders =
     globs.length === 0 && root.pick('nx.json') ? listFoldersBelow(root) : matchFolders(root, globs);
-  return folders.filter((folder) => folder.files.has('package.json'));
+  return folders.filter(isPackage);
 }
 
 function runsScriptOf(command: string, script: string, memberNames: unknown[]): boolean {
@@ -67,11 +92,7 @@ function runsScriptOf(command: string, script: string, memberNames: unknown[]): 
 function findSearchingRunner(root: Folder, command: string): string | undefined {
   const runner = SEARCHES_BELOW.exec(command)?.[1];
   if (runner === undefined) return undefined;
-  const settings = [
-    ...root.list(/^(jest|vitest)\.config\./).map((name) => root.read(name)),
-    JSON.stringify(dig(root.parse('package.json'), 'jest')),
-  ].join('\n');
   const isConfined =
     /\b(roots|rootDir|testMatch|include)\b["']?:\s*\[?\s*["'](<rootDir>\/|\.\/)?(src|tests?|lib)\b/;
-  return isConfined.test(settings) ? undefined : runner;
+  return isConfined.test(readRunnerSettings(root)) ? undefined : runner;
 }

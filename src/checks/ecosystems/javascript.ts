@@ -1,10 +1,10 @@
 import { dig, type Folder } from '../discovery/folder.ts';
 import { languages } from '../languages.ts';
 import type { Definition, Ecosystem, FoundCheck } from './ecosystem.ts';
-import { listIncludedMembers } from './javascript-workspaces.ts';
-import { CHECK_SCRIPTS, findStopWatching, listRuns, toTasks } from './package-scripts.ts';
+import { findWorkspaceRoot, listIncludedMembers } from './javascript-workspaces.ts';
+import { CHECK_SCRIPTS, findStopWatching, listRuns, TEST_SCRIPTS, toTasks } from './package-scripts.ts';
 import { defineFrom, pickKeys } from './selection.ts';
-import { canBeCheck, toTaskCheck, type Tasks } from './tasks.ts';
+import { canBeCheck, listReachedLines, toTaskCheck, type Tasks } from './tasks.ts';
 
 const LOCK_FILES = Object.entries({
   'pnpm-lock.yaml': 'pnpm',
@@ -53,6 +53,13 @@ export const deno: Ecosystem = {
   },
 };
 
+/** The JavaScript packages that these lines of a task runner test, directly or through the folder's `npm test`. */
+export function listTestedPackages(folder: Folder, lines: string[]): Folder[] {
+  const tasks = toTasks(dig(folder.parse('package.json'), 'scripts'));
+  const callsScript = lines.some((line) => /^(npm|pnpm|yarn)( run)? test$/.test(line));
+  return listIncludedMembers(folder, [...lines, ...(callsScript ? listReachedLines(tasks, 'test') : [])], TEST_SCRIPTS);
+}
+
 function findScriptChecks(folder: Folder, data: unknown): FoundCheck[] {
   const tasks = toTasks(dig(data, 'scripts'));
   const manager = findPackageManager(folder);
@@ -69,7 +76,8 @@ function findScriptChecks(folder: Folder, data: unknown): FoundCheck[] {
     return {
       ...check,
       runs: listRuns(tasks, name, stopWatching),
-      members: () => listIncludedMembers(folder, data, check.reaches, names),
+      workspace: findWorkspaceRoot(folder),
+      members: () => listIncludedMembers(folder, check.reaches, names),
       define: kind === 'test' ? () => addRunnerSettings(check.define(), folder, data) : check.define,
     };
   });

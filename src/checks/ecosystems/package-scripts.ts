@@ -4,9 +4,11 @@ import type { CheckKind } from '../check.ts';
 import { dig, toStrings } from '../discovery/folder.ts';
 import type { Tasks } from './tasks.ts';
 
+export const TEST_SCRIPTS = ['test', 'test:ci', 'test:run', 'test:unit', 'tests', 'unit', 'test:all'];
+
 /** Of each row, the first script that can be a check is one. */
 export const CHECK_SCRIPTS: [CheckKind, string[]][] = [
-  ['test', ['test', 'test:ci', 'test:run', 'test:unit', 'tests', 'unit', 'test:all']],
+  ['test', TEST_SCRIPTS],
   ['build', ['build', 'compile']],
   ['build', ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types', 'tsc']],
   ['lint', ['lint', 'lint:check']],

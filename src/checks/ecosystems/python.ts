@@ -80,21 +80,35 @@ function findOwnTest(folder: Folder): string | undefined {
   return tests?.holds(TEST_FILE, HAS_TEST) ? tests.name : undefined;
 }
 
+const isOwn = (below: Folder): boolean => below.pick(...MANIFESTS) === undefined;
+
+const readTestPaths = (folder: Folder): string[] =>
+  toStrings(dig(folder.parse('pyproject.toml'), 'tool', 'pytest', 'ini_options', 'testpaths'));
+
+const readDeclarations = (folder: Folder): string =>
+  folder
+    .list(DEPENDENCY_LISTS)
+    .map((name) => folder.read(name))
+    .join('\n');
+
+/** The packages below a folder whose tests a plain `pytest` there collects. */
+export function listPytestMembers(folder: Folder): Folder[] {
+  const testPaths = readTestPaths(folder);
+  const isPackage = (at: Folder): boolean => findDeclaredManifest(at) !== undefined;
+  return testPaths.length > 0 || /^(testpaths|norecursedirs)\b|--ignore/m.test(readDeclarations(folder))
+    ? testPaths.flatMap((path) => [...(folder.open(path)?.walk() ?? [])]).filter(isPackage)
+    : listFoldersBelow(folder).filter((at) => isPackage(at) && !at.files.has('manage.py'));
+}
+
 function findTestCheck(folder: Folder, launch: (line: string) => string): FoundCheck[] {
-  const isOwn = (below: Folder): boolean => below.pick(...MANIFESTS) === undefined;
-  const testPaths = toStrings(
-    dig(folder.parse('pyproject.toml'), 'tool', 'pytest', 'ini_options', 'testpaths'),
-  );
+  const testPaths = readTestPaths(folder);
   const withTests = [...folder.walk(isOwn)].filter((at) =>
     at.list(TEST_FILE).some((name) => HAS_TEST.test(at.read(name))),
   );
   if (withTests.length === 0 && !testPaths.some((path) => folder.open(path)?.holds(/\.py$/, HAS_TEST)))
     return [];
 
-  const declared = folder
-    .list(DEPENDENCY_LISTS)
-    .map((name) => folder.read(name))
-    .join('\n');
+  const declared = readDeclarations(folder);
   if (folder.files.has('manage.py') && !/pytest[-_]django|DJANGO_SETTINGS_MODULE/.test(declared)) {
     return [{ kind: 'test', command: launch('manage.py test') }];
   }
@@ -108,10 +122,7 @@ function findTestCheck(folder: Folder, launch: (line: string) => string): FoundC
     ...defineFrom(folder, SETTINGS, pickSelection),
     ...defineFrom([...folder.walk(isOwn)], /^conftest\.py$/, pickCollectionHooks),
   });
-  const members = (): Folder[] =>
-    testPaths.length > 0 || /^(testpaths|norecursedirs)\b|--ignore/m.test(declared)
-      ? testPaths.flatMap((path) => [...(folder.open(path)?.walk() ?? [])]).filter((at) => !isOwn(at))
-      : listFoldersBelow(folder).filter((at) => !isOwn(at) && !at.files.has('manage.py'));
+  const members = (): Folder[] => listPytestMembers(folder);
   // pytest does not look in `tests.py` unless it is named.
   const named = withTests.every((at) => at === folder) ? folder.list(TEST_FILE) : [];
   const files = named.length > 0 && named.every((name) => /^tests?\.py$/.test(name)) ? named : [];

@@ -2,6 +2,8 @@
 import type { Folder } from '../discovery/folder.ts';
 import { languages } from '../languages.ts';
 import type { Ecosystem, FoundCheck } from './ecosystem.ts';
+import { listTestedPackages } from './javascript.ts';
+import { listPytestMembers } from './python.ts';
 import { canBeCheck, listReachedLines, toTaskCheck, type Tasks } from './tasks.ts';
 
 const MAKE_RULE =
@@ -9,6 +11,7 @@ const MAKE_RULE =
 const JUST_RECIPE =
   /^@?([\w-]+)(?: +[*+$]?[\w-]+=\S+| +\*[\w-]+)* *:(?!=)([^\n#]*)()(?:#.*)?((?:\n(?:[ \t].*|(?=\n)))*)/gm;
 const VARIABLE = /^(?:export +)?([\w-]+) *(?::|\?|\+)?= *(.*)/gm;
+const WHOLE_PYTEST = /^(?:\S+ (?:run|-m) )?pytest(?: -[vqxs]+)*$/;
 const C_SOURCE = new RegExp(`\\.(${languages.c.join('|')})$`);
 
 export const make: Ecosystem = {
@@ -55,8 +58,17 @@ function findTaskChecks(program: string, folder: Folder, manifest: string, tasks
   };
   return (['test', 'build', 'lint'] as const).flatMap((kind) => {
     const name = names[kind].find((target) => canBeCheck(tasks, target, kind));
-    return name ? toTaskCheck({ folder, manifest, tasks }, kind, name, `${program} ${name}`) : [];
+    if (!name) return [];
+    const check = toTaskCheck({ folder, manifest, tasks }, kind, name, `${program} ${name}`);
+    return kind === 'test' ? { ...check, members: () => listTestedBelow(folder, check.reaches) } : check;
   });
+}
+
+/** The packages that a recipe tests by starting a runner in its own folder. */
+function listTestedBelow(folder: Folder, lines: string[]): Folder[] {
+  const here = lines.filter((line) => !/\bcd\b/.test(line));
+  const runsPytest = here.some((line) => WHOLE_PYTEST.test(line));
+  return [...listTestedPackages(folder, here), ...(runsPytest ? listPytestMembers(folder) : [])];
 }
 
 /** Reads rules, with the file's own variables filled in. Conditions and includes are not followed. */
