@@ -2,6 +2,7 @@ import type { Facts, RunRuleFacts } from './facts.ts';
 import { bases, type Basis, type Effect, type Reason } from './reasons.ts';
 import { requireAvailableFacts } from './rules/available-facts.ts';
 import { requireChecksPass } from './rules/checks-pass.ts';
+import { requireRerunAfterFailure } from './rules/earlier-failures.ts';
 import { requireEveryPartAnswered } from './rules/every-part-answered.ts';
 import { requireFindingsClosed } from './rules/findings-closed.ts';
 import { reportFlakyRuns } from './rules/flaky-runs.ts';
@@ -49,6 +50,7 @@ const runRules = [
   requireNoFailedRun,
   requireChecksPass,
   requireRequiredChecks,
+  requireRerunAfterFailure,
   reportFlakyRuns,
   reportRemovedChecks,
 ];

@@ -17,7 +17,8 @@ export function listDemands(facts: RunRuleFacts): Demand[] {
   for (const file of listChangedCode(facts)) {
     const { folder, checks: covering } = findCoveringChecks(facts.project, file);
     const hasTests = covering.some(({ kind }) => kind === 'test');
-    for (const checks of chooseChecks(covering)) {
+    const displaced = listDisplacedChecks(facts, file, folder, covering);
+    for (const checks of [...chooseChecks(covering), ...(displaced.length > 0 ? chooseChecks(displaced) : [])]) {
       const key = JSON.stringify([folder, checks.map((check) => [check.folder, check.command])]);
       const demand = demands.get(key) ?? { folder, checks, files: [], hasTests };
       demand.files.push(file);
@@ -25,6 +26,17 @@ export function listDemands(facts: RunRuleFacts): Demand[] {
     }
   }
   return [...demands.values()];
+}
+
+/** A manifest that the change adds can take a file out of the package around it, whose checks must still pass. */
+function listDisplacedChecks({ project }: RunRuleFacts, file: string, folder: string, covering: Check[]): Check[] {
+  const deciding = covering.filter(({ kind }) => kind !== 'lint');
+  if (deciding.length === 0 || !deciding.every(({ addedByChange }) => addedByChange)) return [];
+  const base = {
+    checks: project.checks.filter(({ addedByChange, kind }) => !addedByChange && kind !== 'lint'),
+    packages: project.packages.filter((other) => other !== folder),
+  };
+  return findCoveringChecks(base, file).checks;
 }
 
 /** Lists of alternatives, of which each list needs one pass. */

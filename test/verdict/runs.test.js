@@ -87,6 +87,11 @@ testVerdicts({
       { ...withChecks(check('npm test'), LINT), ...ran(pass(), lint(1)) },
       'lint-failed run-passed',
     ],
+    [
+      'a red build that went on to pass, and then an edit',
+      { ...withChecks(check('npm test'), BUILD), ...ran(build(1, stale), build(0, stale), pass()) },
+      'run-passed',
+    ],
     ['a build that was not run', withChecks(check('npm test'), BUILD), 'run-passed'],
     [
       'a known runner where no check was found',
@@ -218,6 +223,24 @@ testVerdicts({
     ],
   ],
   inconclusive: [
+    [
+      'a red build, an edit, and green tests',
+      { ...withChecks(check('npm test'), BUILD), ...ran(build(1, stale), pass()) },
+      'run-stale',
+      /^run `npm run build` again: its last run failed/,
+    ],
+    [
+      'Python with no check, beside a package in JavaScript',
+      { ...withChecks({ ...A, extensions: ['js'] }), changedFiles: ['api/app.py'], ...ran(within('a')) },
+      'no-check',
+      /api\/app.py has no check/,
+    ],
+    [
+      'a new manifest that takes a file out of the base’s package',
+      { ...withChecks(check('npm test'), { ...A, addedByChange: true }), changedFiles: ['a/x.ts'], ...ran(within('a')) },
+      'check-missing',
+      /^run `npm test`:/,
+    ],
     ['no run', ran(), 'check-missing', /^run `npm test`: /],
     ['only a linter', { ...withChecks(check('npm test'), LINT), ...ran(lint(0)) }, 'check-missing'],
     ['only the build', { ...withChecks(check('npm test'), BUILD), ...ran(build(0)) }, 'check-missing'],

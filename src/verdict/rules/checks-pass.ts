@@ -1,4 +1,5 @@
 import type { Check } from '../../checks/check.ts';
+import { standaloneExtensions } from '../../checks/languages.ts';
 import { classifyRun, describesCode, isWholeTestRun, matchesCheck } from '../../checks/match.ts';
 import { formatList } from '../../core/text.ts';
 import type { Evidence } from '../../evidence/run.ts';
@@ -33,8 +34,15 @@ function judgeDemand(demand: Demand, facts: RunRuleFacts): Reason[] {
   if (run) return [describePass(quoteCommand(run), run, 'tests')];
 
   // A file such as `docker-compose.yml` beside `frontend/` and `backend/` has no check of its own, and never will.
+  // Source files need a check in their own language: a frontend's build says nothing of a backend in Python.
+  const languages = demand.files
+    .map((path) => path.slice(path.lastIndexOf('.') + 1).toLowerCase())
+    .filter((ending) => standaloneExtensions.has(ending));
   const inner = facts.project.checks.filter(
-    ({ folder, kind }) => kind !== 'lint' && isBelow(folder, demand.folder),
+    ({ folder, kind, extensions }) =>
+      kind !== 'lint' &&
+      isBelow(folder, demand.folder) &&
+      languages.every((ending) => extensions?.includes(ending) ?? true),
   );
   if (inner.length === 0) return [explainNoCheck(demand, facts)];
   const tests = inner.filter(({ kind }) => kind === 'test');
@@ -79,8 +87,9 @@ function isWholePass(run: Evidence, folder: string, facts: RunRuleFacts): boolea
   );
 }
 
-function explainNoCheck({ folder }: Demand, { evidence }: RunRuleFacts): Reason {
-  const place = folder === '' ? 'this project' : folder;
+function explainNoCheck({ folder, files }: Demand, { evidence, project }: RunRuleFacts): Reason {
+  const atRoot = project.checks.some(({ kind }) => kind !== 'lint') ? formatList(files) : 'this project';
+  const place = folder || atRoot;
   const stale = evidence.findLast(
     (run) =>
       run.source !== 'reported' &&
