@@ -58,6 +58,26 @@ test('line ends and re-indentation are folded only where they have no meaning', 
     assert.match(shown[name].join('\n'), /^\d -.*\n\d \+.*$/, name);
 });
 
+test('indentation inside a string is never folded, whatever marks come before it', async () => {
+  const sources = {
+    'nested.js': 'say(`${a ? `\nHERE\n` : b}`);\n',
+    'comment.ts': '// a `\nsay(`\nHERE\n`);\n// a `\n',
+    'quoted.js': "a('`');\nsay(`\nHERE\n`);\nb(/`/);\n",
+    'raw.go': 'a := `\\`\nb := `\nHERE\n`\nc := `\\`\n',
+    'comment.rs': '// a "\nlet a = "\nHERE\n";\n// a "\n',
+    'single.php': "<?php\n$a = '\nHERE\n';\n",
+    'page.php': '<?php a(); ?>\n<pre>\nHERE\n</pre>\n',
+    'heredoc.php': '<?php\n$a = <<<END\nHERE\nEND;\n',
+    'wide.cpp': 'auto a = LR"(\nHERE\n)";\n',
+    'Block.java': '// a `\nvar a = """\nHERE\n""";\n// a `\n',
+  };
+  const indent = ([name, text]) => [name, [text, text.replace('HERE', '  HERE')]];
+  const code = ['after.js', "a(`${b({ c: `d` })}`, /['`]/); // it's\nHERE\n"];
+  const { 'after.js': folded, ...shown } = await fold(Object.fromEntries([...Object.entries(sources), code].map(indent)));
+  for (const name of Object.keys(sources)) assert.match(shown[name].join(), /^\d -HERE,\d \+ {2}HERE$/, name);
+  assert.deepEqual(folded, ['folded: 1 line in which only the indentation changed']);
+});
+
 test('an alignment leads from one list to the other', () => {
   const list = fc.array(fc.constantFrom('a', 'b', 'c'), { maxLength: 12 });
   const property = fc.property(list, list, (before, later) => {

@@ -1,14 +1,10 @@
 import type { Row } from '../hunks.ts';
 import { align } from './align.ts';
+import { findLinesInStrings } from './long-strings.ts';
 
 /** Languages in which the indentation of code has no meaning. Any other file keeps every change of it. */
 const FREE_FORM =
   /\.([cm]?[jt]sx?|jsonc?|css|scss|less|c|cc|cpp|cxx|h|hh|hpp|cs|java|kts?|go|rs|swift|dart|php|proto|zig)$/i;
-
-/** What opens or closes a string that can span lines, inside which indentation is data. */
-const LONG_STRING_MARK = /\\.|"""|`/g;
-/** The kinds of such strings whose ends are harder to find: heredocs, raw and verbatim strings, continued lines. */
-const OTHER_LONG_STRING = /<<<|\bR"|\br#*"|@\$?"|'''|\\$/m;
 
 export type FoldedRows = { rows: Row[]; lineEnds: number; indents: number };
 
@@ -52,15 +48,6 @@ const dropReturn = (line = ''): string => line.replace(/\r$/, '');
 
 function removeMeaninglessSpace(path: string, lines: string[]): string[] {
   const plain = lines.map((line) => dropReturn(line));
-  if (!FREE_FORM.test(path) || OTHER_LONG_STRING.test(plain.join('\n'))) return plain;
-  // In Rust and PHP an ordinary string can span lines.
-  const marks = /\.(rs|php)$/i.test(path) ? /\\.|'"'|"/g : LONG_STRING_MARK;
-  let isInString = false;
-  const stripped = plain.map((line) => {
-    const key = isInString ? line : line.replace(/^[ \t]+/, '');
-    for (const mark of line.match(marks) ?? []) if (/^["`]/.test(mark)) isInString = !isInString;
-    return key;
-  });
-  // A string that never ends means that a mark was misread, perhaps one in a comment.
-  return isInString ? plain : stripped;
+  const isInString = FREE_FORM.test(path) ? findLinesInStrings(path, plain) : undefined;
+  return isInString ? plain.map((line, at) => (isInString[at] ? line : line.replace(/^[ \t]+/, ''))) : plain;
 }
