@@ -162,6 +162,13 @@ describe('freshness', { concurrency: 8 }, () => {
     }
   });
 
+  test('a compiler’s cache spoils no run, even if it is committed', async () => {
+    const project = newProject();
+    await project.shell('echo 1 > app.tsbuildinfo && git add . && git commit -qm Cache');
+    await project.agent.runCommand(testsThat('echo 2 > app.tsbuildinfo'));
+    assert.equal(await project.freshness(), 'current');
+  });
+
   test('tests on a stashed tree are never current', async () => {
     const project = newProject();
     await project.shell('echo x > src/a.js');

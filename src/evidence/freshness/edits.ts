@@ -11,6 +11,8 @@ const DATA = /\.(jsonc?|xml|md|txt|html?)$/i;
 const OUTPUT_FOLDER =
   /(^|\/)(coverage|htmlcov|\.nyc_output|test-results|playwright-report|__pycache__|\.\w+_cache|\.next|\.turbo|obj\/(Debug|Release)|bin\/(Debug|Release))\/|^(dist|build|target|out)\//;
 const REPORT = /junit|coverage|lcov|report|results|\.(log|tap|trx|pyc|tsbuildinfo|eslintcache)$/i;
+/** Nobody types these, although beginners often commit them. */
+const COMPILER_CACHE = /\.(pyc|tsbuildinfo|eslintcache)$|(^|\/)(obj|bin)\/(Debug|Release)\//;
 
 /** A report or a cache, going by its name. */
 export const isByproduct = (path: string): boolean => REPORT.test(path) || OUTPUT_FOLDER.test(path);
@@ -58,7 +60,8 @@ export function isRegenerated(
 ): boolean {
   const mayBeTyped = isSource(path) || (/\.(json|md|html)$/i.test(path) && !REPORT.test(path));
   const sameContent = changed !== undefined && !changed.has(path);
-  return before.has(path) && !/\bgit /.test(nonTestText) && (sameContent || !mayBeTyped);
+  const isExpected = before.has(path) || COMPILER_CACHE.test(path);
+  return isExpected && !/\bgit /.test(nonTestText) && (sameContent || !mayBeTyped);
 }
 
 /** Within the second in which a run started, only the order of the steps can put an edit before it. */

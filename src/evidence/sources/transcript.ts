@@ -72,7 +72,7 @@ export function readTranscriptDelta(
         cwd,
         source: 'transcript',
         conversationId: conversation.id,
-        inherited: listExportedFilters(at),
+        inherited: listExportedFilters(at, result.output),
       },
       root,
       settings,
