@@ -8,6 +8,7 @@ import { findRenumbered, readFindings, recordFindings } from './findings/store.t
 import { verifyFinding } from './findings/verify.ts';
 import { isObjectionWithFindings } from './opinions.ts';
 import { readPartReplies, type PartReply } from './parts.ts';
+import { isRaisedByDualbrain } from './raised/raise.ts';
 import { readReview, type Review } from './record.ts';
 
 /** Stores what a review's parts have said, once they have all ended. */
@@ -35,8 +36,11 @@ async function storeFindings(reviewId: string, review: Review, replies: PartRepl
   const carried = review.carried.flatMap((shownId) => {
     const finding =
       (review.isFormat1 && findRenumbered(known, root, shownId)) || known.find(({ id }) => id === shownId);
-    const ruling = mergeRulings(shownId, review, replies);
-    return finding ? { id: finding.id, ruling, isQuoteGone: !findQuote(root, finding) } : [];
+    if (!finding) return [];
+    const stated = mergeRulings(shownId, review, replies);
+    // What dualbrain raised is still in the change, so `fixed` can only mean that the reviewer accepts it.
+    const ruling = stated === 'fixed' && isRaisedByDualbrain(finding) ? 'withdrawn' : stated;
+    return { id: finding.id, ruling, isQuoteGone: !findQuote(root, finding) };
   });
   const folder = toRelativeName(root, workspace.folder);
   await recordFindings(root, {

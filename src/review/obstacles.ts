@@ -1,6 +1,8 @@
+import { applyRunRules } from '../verdict/decide.ts';
 import { explainDifferingContent, requireReviewedVersions } from '../verdict/rules/review-scope.ts';
 import { requireWholeChangeShown } from '../verdict/rules/whole-change-shown.ts';
 import type { Review } from './record.ts';
+import { readRunFacts } from './run-facts.ts';
 import type { Subject } from './subject.ts';
 import { compareVersions } from './versions.ts';
 
@@ -10,13 +12,19 @@ import { compareVersions } from './versions.ts';
  */
 export async function foreseeObstacles(
   review: Review,
-  { tree, outputs }: Subject,
+  subject: Subject,
 ): Promise<{ lasting: string[]; all: string[] }> {
-  const versions = await compareVersions(review, tree, outputs);
+  const { tree, outputs, caller, change, paths } = subject;
+  const [versions, runFacts] = await Promise.all([
+    compareVersions(review, tree, outputs),
+    readRunFacts(subject, caller.settings, { changedFiles: paths, baseCommit: change.baseCommit }),
+  ]);
+  // A check that has only not run yet is no obstacle, since it can run while the reviewer thinks.
+  const ofRuns = applyRunRules(runFacts).filter(({ code }) => code === 'run-failed' || code === 'no-check');
   const lasting = requireWholeChangeShown({ gaps: review.coverage.gaps, namedOnly: [] }).map(
     ({ text }) => `This review cannot end in an approval. To get one, ${text}.`,
   );
-  const removable = [...explainDifferingContent(versions), ...requireReviewedVersions(versions)].map(
+  const removable = [...explainDifferingContent(versions), ...requireReviewedVersions(versions), ...ofRuns].map(
     ({ text }) => `As things stand, this review cannot end in an approval. To get one, ${text}.`,
   );
   return { lasting, all: [...lasting, ...removable] };

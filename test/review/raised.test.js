@@ -59,6 +59,11 @@ test('a test file that is renamed out of sight is raised', () => {
   assert.match(problems(edit('tests/old_a.py', '', { oldPath: 'tests/test_a.py' })), /renames/);
 });
 
+test('a deleted test file is raised even if its tests are folded away', () => {
+  const patch = "deleted file mode 100644\nfolded: the body\n@@ -1 +0,0 @@\n-describe('cart', () => {\n";
+  assert.equal(problems({ path: 'test/cart.js', patch }), 'This change deletes a test file.');
+});
+
 test('ordinary work on tests raises nothing', () => {
   const moved = "it('adds', () => {";
   for (const patches of [

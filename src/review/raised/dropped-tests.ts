@@ -24,9 +24,9 @@ export async function findDroppedTests(
   const failures = runs.filter((run) => run.failingTests.length > 0 && !describesCode(run));
   const findings = new Map<string, ReportedFinding>();
   for (const failure of failures.slice(-MOST_TESTS)) {
-    const later = runs
-      .slice(runs.indexOf(failure) + 1)
-      .filter((run) => run.tests && toCommandKey(run) === toCommandKey(failure));
+    const after = runs.slice(runs.indexOf(failure) + 1);
+    const passes = after.filter(({ outcome }) => outcome === 'passed');
+    const later = after.filter((run) => run.tests && toCommandKey(run) === toCommandKey(failure));
     const tests = failure.failingTests.filter(
       (test) => !findings.has(test) && !later.at(-1)?.failingTests.includes(test),
     );
@@ -34,11 +34,8 @@ export async function findDroppedTests(
     const ranFewer = latest !== undefined && countRun(latest) < countRun(failure);
     for (const test of tests.slice(0, MOST_TESTS)) {
       const name = toSourceName(test);
-      if (
-        isRaisedAlready(name) ||
-        later.some((run) => run.outcome === 'passed' && describesCode(run) && showsPass(run, name))
-      )
-        continue;
+      // A test that went on to pass was not removed for being red.
+      if (isRaisedAlready(name) || passes.some((run) => showsPass(run, name))) continue;
       const isGone = !MAY_BE_GENERATED.test(name) && !(await isInTree(root, name));
       if (isGone || ranFewer) findings.set(test, toFinding(test, failure));
     }

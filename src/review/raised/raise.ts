@@ -1,18 +1,22 @@
 // Findings that dualbrain raises itself, where a change could make its own checks pass by weakening them. They
 // are worked out afresh for each review, go out in its first message, and need the reviewer's ruling.
 import { join } from 'node:path';
+import type { Check, ProjectChecks } from '../../checks/check.ts';
+import { listChecksFor } from '../../checks/cover.ts';
 import { findChecks } from '../../checks/find.ts';
 import { getShareableOutput } from '../../evidence/display/shareable-output.ts';
 import { isDocumentation } from '../../evidence/documentation.ts';
+import { readChange, type ChangedFile } from '../../workspace/change.ts';
 import { askGit } from '../../workspace/git.ts';
 import { toRelativeName } from '../../workspace/paths.ts';
 import type { Finding } from '../findings/file.ts';
 import { replaceRaisedFindings } from '../findings/store.ts';
 import type { ReportedFinding } from '../reply/findings.ts';
-import type { Subject } from '../subject.ts';
+import { listRootPaths, toRootPath, type Subject } from '../subject.ts';
 import { findAlteredChecks } from './altered-checks.ts';
 import { findBrokenTests } from './broken-tests.ts';
 import { findDroppedTests } from './dropped-tests.ts';
+import { listFocusedFiles, toFocusFinding } from './focused-tests.ts';
 import { findTestEdits } from './test-edits.ts';
 
 const RAISER = 'dualbrain';
@@ -37,36 +41,55 @@ export async function raiseFindings(subject: Subject): Promise<Finding[]> {
   return stored.filter(({ status }) => status === 'open');
 }
 
-async function findWeakenings({
-  caller,
-  workspace,
-  change,
-  work,
-  paths,
-  evidence,
-  tree,
-  policy,
-}: Subject): Promise<ReportedFinding[]> {
+async function findWeakenings(subject: Subject): Promise<ReportedFinding[]> {
+  const { caller, workspace, change, work, paths, evidence, tree, policy } = subject;
   const { root, folder } = workspace;
   if (paths.every(isDocumentation)) return [];
-  const [{ altered }, baseTime] = await Promise.all([
+  const [project, baseTime] = await Promise.all([
     findChecks(root, caller.settings, change.baseCommit, tree.listing),
     change.baseCommit && askGit(root, ['show', '--no-patch', '--format=%ct', change.baseCommit]),
   ]);
   const fromFolder = (path: string): string => toRelativeName(folder, join(root, path));
-  const edits = findTestEdits(work);
+  const checks = listChecksFor(project, paths);
+  const beside = await listChangesBeside(subject, project, checks);
+  const edits = findTestEdits([...work, ...beside]);
+  const changed = [...paths, ...listRootPaths(workspace, beside)];
   const isNamedByEdit = (name: string): boolean =>
     edits.some(({ problem }) => problem.includes(JSON.stringify(name)));
   // A finding quotes a manifest or a test's name, which is subject to the file policy like any other text.
   const shareableRuns = evidence.filter((run) => getShareableOutput(policy, run) !== undefined);
-  const alteredHere = altered
-    .filter(({ file }) => paths.includes(file))
+  const alteredHere = project.altered
+    .filter(({ file }) => changed.includes(file))
     .map((check) =>
       policy.refusal(join(root, check.file)) ? { ...check, before: '…', after: check.after && '…' } : check,
     );
+  const focused = (await listFocusedFiles(root, checks))
+    .filter((path) => !policy.refusal(join(root, path)))
+    .map(fromFolder)
+    .filter((path) => !edits.some(({ file }) => file === path));
   return [
     ...edits,
+    ...focused.map(toFocusFinding),
     ...(await findDroppedTests(root, shareableRuns, Number(baseTime ?? 0) * 1000, isNamedByEdit)),
     ...findAlteredChecks(alteredHere, fromFolder),
   ];
+}
+
+/** A review of some paths still rests on checks that run on the whole tree, where other edits can weaken them. */
+async function listChangesBeside(
+  { workspace, change, policy }: Subject,
+  project: ProjectChecks,
+  checks: Check[],
+): Promise<ChangedFile[]> {
+  if (!change.scope.only) return [];
+  const reviewed = new Set(change.files.map(({ path }) => path));
+  const { files } = await readChange(workspace, { ...change.scope, only: undefined });
+  return files.filter(({ path }) => {
+    const fromRoot = toRootPath(workspace, path);
+    return (
+      !reviewed.has(path) &&
+      !policy.refusal(join(workspace.root, fromRoot)) &&
+      listChecksFor(project, [fromRoot]).some((check) => checks.includes(check))
+    );
+  });
 }

@@ -3,7 +3,8 @@ import { getRewriter } from '../../consult/packet/pack.ts';
 import { excerpt } from '../../core/text.ts';
 import { fence } from '../../egress/fence.ts';
 import type { Job } from '../../jobs/record.ts';
-import { readFindings } from '../findings/store.ts';
+import { findQuote } from '../findings/live.ts';
+import { readFindings, type Finding } from '../findings/store.ts';
 import { verifyFinding } from '../findings/verify.ts';
 import { FINDINGS_FORM, VERDICT_FORM } from '../instructions.ts';
 import { readReviewOfChat } from '../parts.ts';
@@ -59,14 +60,17 @@ function askForQuotations(
   );
 }
 
-function askForRulings({ findings }: ReviewerAnswer, review: Review): string | undefined {
+function askForRulings({ markers, findings }: ReviewerAnswer, review: Review): string | undefined {
+  const { root } = review.workspace;
   const isRuledOn = (id: string): boolean => findings.rulings.some((ruling) => ruling.id === id);
-  const unruled = readFindings(review.workspace.root).filter(
-    ({ id, status, raisedBy }) =>
-      status === 'open' && raisedBy.includes('dualbrain') && review.carried.includes(id) && !isRuledOn(id),
-  );
+  // A finding with no ruling stays open. Beside an approval, and with its code rewritten, that is rarely meant.
+  const seemsFixed = (finding: Finding): boolean =>
+    markers.includes('approved') && finding.severity !== 'minor' && finding.verified && !findQuote(root, finding);
+  const unruled = readFindings(root)
+    .filter(({ id, status }) => status === 'open' && review.carried.includes(id) && !isRuledOn(id))
+    .filter((finding) => finding.raisedBy.includes('dualbrain') || seemsFixed(finding));
   return askAbout(
-    'You gave no ruling on these. For each, give {"id":"…","status":"open"} if it is a defect, or "withdrawn" if the change is right to do it.',
+    'You gave no ruling on these. For each, give {"id":"…","status":"open"} if it is a defect, "fixed" if it no longer is, or "withdrawn" if the change is right to do it.',
     unruled,
   );
 }
