@@ -21,6 +21,8 @@ const EDITS = [
   ['a new settings file', js, '.mocharc.yml', null, 'ignore:\n- test/red.js\n', true],
   ['vitest in Vite’s settings', js, 'vite.config.ts', '({ test: { globals: true } })', '({ test: { globals: true, exclude: ["red"] } })', true],
   ['the rest of Vite’s settings', js, 'vite.config.ts', '({ test: {} })', '({ optimizeDeps: { exclude: ["a"] }, test: {} })', false],
+  ['npm’s shell for scripts', js, '.npmrc', null, 'script-shell=/bin/true\n', true],
+  ['npm’s other settings', js, '.npmrc', null, 'save-exact=true\n', false],
   ['a lock file', js, 'yarn.lock', null, '', false],
   ['addopts', py, 'pyproject.toml', '[tool.pytest.ini_options]\naddopts = "-q"', '[tool.pytest.ini_options]\naddopts = "-q -k fast"', true],
   ['a continued INI value', py, 'pytest.ini', '[pytest]\ntestpaths =\n  a,\n  b\nx = 1', '[pytest]\ntestpaths =\n  a,\nx = 1', true],

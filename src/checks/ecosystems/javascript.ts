@@ -3,7 +3,7 @@ import { languages } from '../languages.ts';
 import type { Definition, Ecosystem, FoundCheck } from './ecosystem.ts';
 import { findWorkspaceRoot, listIncludedMembers } from './javascript-workspaces.ts';
 import { CHECK_SCRIPTS, findStopWatching, listRuns, TEST_SCRIPTS, toTasks } from './package-scripts.ts';
-import { defineFrom, pickKeys } from './selection.ts';
+import { defineFrom, pickKeys, pickMatches } from './selection.ts';
 import { canBeCheck, listReachedLines, toTaskCheck, type Tasks } from './tasks.ts';
 
 const LOCK_FILES = Object.entries({
@@ -125,6 +125,8 @@ function addRunnerSettings(definition: Definition, folder: Folder, data: unknown
   return {
     ...definition,
     ...defineFrom(folder, RUNNER_SETTINGS, pickSelection),
+    // The reviewer is never shown this file, since it can hold a token, and it can change how every script runs.
+    ...defineFrom(folder, /^\.npmrc$/, pickMatches(/^(script-shell|node-options|ignore-scripts)\b.*/gm)),
     // The rest of Vite's settings use `include` and `root` too, and for other things.
     ...defineFrom(folder, /^vite\.config\.\w+$/, (text) => pickKeys('test')(text).flatMap(pickSelection)),
     [manifest]: [definition[manifest], ...inManifest].join('\n'),
