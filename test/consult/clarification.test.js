@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { addFindings } from '../../src/review/findings/store.ts';
 import { sharedFixture } from '../hooks/fixture.js';
 import { findingsTag, requestTags } from '../support/shared-world.js';
-import { roundingTide } from '../support/tidepool.js';
+import { roundingTide, tidepool } from '../support/tidepool.js';
 import { kill } from '../support/user.js';
 
 const { project, user } = await sharedFixture();
-process.env.DUALBRAIN_HOME = user.state;
 const finding = (fields) => ({
   severity: 'critical',
   file: 'src/tide.js',
@@ -17,12 +15,12 @@ const finding = (fields) => ({
 });
 
 /** A review by copy and paste, of a change that needs nothing but the reviewer's approval. */
-async function startReview(raised = []) {
+async function startReview(edits = {}) {
   const { repository, agent } = project();
   await agent.userSays('Round to the nearest minute.');
   agent.writeFile('src/tide.js', roundingTide);
+  for (const [path, text] of Object.entries(edits)) agent.writeFile(path, text);
   await agent.runCommand('npm test');
-  await addFindings(repository.path, { folder: '', files: ['src/tide.js'] }, raised);
   const { jobId } = (await repository.cli(['--review', '--json', '--timeout', '0'])).json;
   return {
     jobId,
@@ -72,11 +70,21 @@ test('a finding beside a request for evidence reaches the verdict, under its who
 });
 
 test('a ruling that is missing on a finding of dualbrain’s is asked for', async () => {
-  const raised = finding({ line: 2, fix: '', verified: true, raisedBy: ['dualbrain'] });
-  const { answer, readMessages } = await startReview([raised]);
+  const path = 'test/tide.test.js';
+  const { answer, readMessages } = await startReview({ [path]: tidepool[path].replace(/^test.*\n/m, '') });
   assert.equal((await answer('[APPROVED]')).status, 'in_progress');
   assert.equal((await answer(findingsTag({ id: 'F1', status: 'withdrawn' }))).verdict, 'approved');
   assert.match((await readMessages())[1], /no ruling[^]*"id":"F1"/);
+});
+
+test('an approval that passes over a finding whose code is gone is asked about', async () => {
+  const { repository, answer } = await startReview();
+  await answer(`${findingsTag(finding())}\n[CHANGES REQUESTED]`);
+  repository.write({ 'src/tide.js': roundingTide.replace('round', 'trunc') });
+  const cli = async (args, input) => (await repository.cli([...args, '--json'], { input })).json;
+  const { jobId } = await cli(['--review', '--timeout', '0']);
+  assert.equal((await cli(['answer', jobId], '[APPROVED]')).status, 'in_progress');
+  assert.deepEqual((await cli(['answer', jobId], findingsTag({ id: 'F1', status: 'fixed' }))).findings, []);
 });
 
 test('a reviewer who cannot review is not asked again', async () => {
