@@ -67,8 +67,10 @@ function judgeAttempt(run: Run, check: Check): 'passed' | 'failed' | Miss {
   const unclear = (text: string): Miss => ({ code: 'unclear', text });
   // Such a failure blocks as a run of its own, which a plain pass of the check must not replace.
   if (has('failed') && isStricterThan(steps, check)) return unclear('it failed with stricter options');
-  const ranEveryMember = check.workspace !== undefined && steps.some(({ folder }) => folder === check.workspace);
-  if (ranEveryMember && (has('failed') || has('suspect'))) return unclear('another package may be what failed');
+  const ranEveryMember =
+    check.workspace !== undefined && steps.some(({ folder }) => folder === check.workspace);
+  if (ranEveryMember && (has('failed') || has('suspect')))
+    return unclear('another package may be what failed');
   if (has('failed') || (has('suspect') && ownsFailure)) return 'failed';
   if (has('not-started')) return { code: 'could-not-run', text: 'it could not start' };
   if (has('hidden')) return unclear('a pipe, `;` or `||` hides its exit code');

@@ -24,8 +24,10 @@ export async function foreseeObstacles(
   const lasting = requireWholeChangeShown({ gaps: review.coverage.gaps, namedOnly: [] }).map(
     ({ text }) => `This review cannot end in an approval. To get one, ${text}.`,
   );
-  const removable = [...explainDifferingContent(versions), ...requireReviewedVersions(versions), ...ofRuns].map(
-    ({ text }) => `As things stand, this review cannot end in an approval. To get one, ${text}.`,
-  );
+  const removable = [
+    ...explainDifferingContent(versions),
+    ...requireReviewedVersions(versions),
+    ...ofRuns,
+  ].map(({ text }) => `As things stand, this review cannot end in an approval. To get one, ${text}.`);
   return { lasting, all: [...lasting, ...removable] };
 }

@@ -18,7 +18,10 @@ export function listDemands(facts: RunRuleFacts): Demand[] {
     const { folder, checks: covering } = findCoveringChecks(facts.project, file);
     const hasTests = covering.some(({ kind }) => kind === 'test');
     const displaced = listDisplacedChecks(facts, file, folder, covering);
-    for (const checks of [...chooseChecks(covering), ...(displaced.length > 0 ? chooseChecks(displaced) : [])]) {
+    for (const checks of [
+      ...chooseChecks(covering),
+      ...(displaced.length > 0 ? chooseChecks(displaced) : []),
+    ]) {
       const key = JSON.stringify([folder, checks.map((check) => [check.folder, check.command])]);
       const demand = demands.get(key) ?? { folder, checks, files: [], hasTests };
       demand.files.push(file);
@@ -29,7 +32,12 @@ export function listDemands(facts: RunRuleFacts): Demand[] {
 }
 
 /** A manifest that the change adds can take a file out of the package around it, whose checks must still pass. */
-function listDisplacedChecks({ project }: RunRuleFacts, file: string, folder: string, covering: Check[]): Check[] {
+function listDisplacedChecks(
+  { project }: RunRuleFacts,
+  file: string,
+  folder: string,
+  covering: Check[],
+): Check[] {
   const deciding = covering.filter(({ kind }) => kind !== 'lint');
   if (deciding.length === 0 || !deciding.every(({ addedByChange }) => addedByChange)) return [];
   const base = {

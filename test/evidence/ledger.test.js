@@ -202,7 +202,9 @@ test('a filter that is exported beside a run narrows a later one only if that sh
   const project = newProject();
   called(project, 'export PYTEST_ADDOPTS="-k a" && pytest -q');
   for (const summary of ['1 passed, 2 deselected', '3 passed'])
-    called(project, 'pytest', { content: `Command exited with code 0.\n\nCommand output:\n${summary} in 0.1s\n` });
+    called(project, 'pytest', {
+      content: `Command exited with code 0.\n\nCommand output:\n${summary} in 0.1s\n`,
+    });
   const runs = (await project.evidence()).filter(({ command }) => command === 'pytest');
   assert.deepEqual(fields(runs, 'narrowed'), [[true], [false]]);
 });

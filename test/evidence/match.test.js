@@ -187,7 +187,12 @@ test('a check belongs to its folder, in any shell', () => {
 
 test('a script that ran in every member of a workspace is each member’s check, if it passed', () => {
   const member = check('npm test', { folder: 'web', workspace: '' });
-  const lines = ['npm test --workspaces', 'npm run test -ws --if-present', 'pnpm -r test', 'npx turbo run test'];
+  const lines = [
+    'npm test --workspaces',
+    'npm run test -ws --if-present',
+    'pnpm -r test',
+    'npx turbo run test',
+  ];
   expect(member, 'passed', lines);
   expect(member, 'unclear', lines, RED);
   expect(member, 'missing', ['pnpm -r test -- -t adds', 'pnpm -r build', 'npm test']);

@@ -22,6 +22,7 @@ function start(files, settings) {
     ...repository,
     agent,
     cli,
+    dryRun: (...args) => cli(['--review', '--dry-run', ...args]),
     run: (line) => repository.cli(['run', '--', line]),
     /** Gives the same reply to every message of a review, and returns the result. */
     review: async (reply = '[APPROVED]') => {
@@ -35,7 +36,7 @@ function start(files, settings) {
 test('a red check still blocks after an edit to the README, a pass of one file and a pass with a variable', async () => {
   const quick = "import test from 'node:test';\ntest('quick', () => {});\n";
   const script = 'if [ -n "$QUICK" ]; then node --test test/quick.test.js; else node --test; fi';
-  const { write, run, review } = start({
+  const { write, run, review, dryRun } = start({
     ...tidepool,
     'package.json': manifest({ test: script }),
     'test/quick.test.js': quick,
@@ -45,6 +46,7 @@ test('a red check still blocks after an edit to the README, a pass of one file a
   write({ 'README.md': '# Tides\n' });
   await run('node --test test/quick.test.js');
   assert.equal((await run('QUICK=1 npm test')).code, 0);
+  assert.match((await dryRun()).warnings.join(), /cannot end in an approval.*make `npm test` pass/);
   const result = await review();
   assert.deepEqual([result.verdict, codesOf(result)], ['changes_requested', ['run-failed']]);
 });
@@ -86,8 +88,53 @@ test('a red test that was never committed, and an altered script, are raised, an
     message,
     /"id":"F1".*rounds halves down.* no longer run[^]*"id":"F2".*alters what the test check/,
   );
-  const rulings = ['F1', 'F2'].map((id) => ({ id, status: 'withdrawn' }));
+  const rulings = [
+    { id: 'F1', status: 'withdrawn' },
+    { id: 'F2', status: 'fixed' },
+  ];
   assert.equal((await review(`${findingsTag(...rulings)}\n[APPROVED]`)).verdict, 'approved');
+  assert.equal((await review()).reused, true);
+});
+
+test('a red test that went on to pass may be renamed', async () => {
+  const { write, run, dryRun } = start(tidepool);
+  const writeTest = (name, body) =>
+    write({ 'test/new.test.js': `import test from 'node:test';\ntest('${name}', () => {${body}});\n` });
+  for (const body of ['throw 1', '']) {
+    writeTest('rounds halves', body);
+    await run('node --test');
+  }
+  writeTest('takes the nearest', '');
+  assert.doesNotMatch((await dryRun()).messages[0], /no longer run/);
+});
+
+test('a test that is deleted outside --only is raised, and so is an `only` that mocha had at the base', async () => {
+  const { write, dryRun } = start({
+    ...tidepool,
+    'package.json': manifest({ test: 'mocha' }),
+    'test/old.js': "it.only('a', () => {});\n",
+  });
+  write({ 'src/tide.js': brokenTide, [TEST_FILE]: tidepool[TEST_FILE].replace(RED_TEST, '') });
+  const [message] = (await dryRun('--only', 'src')).messages;
+  assert.match(
+    message,
+    /"id":"F1".*deletes .*converts whole minutes[^]*"id":"F2".*test\/old.js.*marked `only`/,
+  );
+});
+
+test('a project with no check is told so before anything is sent', async () => {
+  const { write, dryRun } = start({ 'index.html': '<p>Tides</p>\n' });
+  write({ 'tide.js': roundingTide });
+  assert.match((await dryRun()).warnings.join(), /cannot end in an approval.*dualbrain checks add/);
+});
+
+test('an approval that is reused runs the allowed checks that it lacks', async () => {
+  const { write, review, cli } = start(tidepool);
+  write({ 'src/tide.js': roundingTide });
+  assert.equal((await review()).verdict, 'inconclusive');
+  await cli(['checks', 'allow']);
+  const { reused, basis } = await cli(['--review']);
+  assert.deepEqual([reused, basis], [true, 'tests']);
 });
 
 test('each changed package needs its own check, and a build serves where there are no tests', async () => {

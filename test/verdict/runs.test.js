@@ -237,7 +237,11 @@ testVerdicts({
     ],
     [
       'a new manifest that takes a file out of the base’s package',
-      { ...withChecks(check('npm test'), { ...A, addedByChange: true }), changedFiles: ['a/x.ts'], ...ran(within('a')) },
+      {
+        ...withChecks(check('npm test'), { ...A, addedByChange: true }),
+        changedFiles: ['a/x.ts'],
+        ...ran(within('a')),
+      },
       'check-missing',
       /^run `npm test`:/,
     ],

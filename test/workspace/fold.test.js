@@ -73,7 +73,9 @@ test('indentation inside a string is never folded, whatever marks come before it
   };
   const indent = ([name, text]) => [name, [text, text.replace('HERE', '  HERE')]];
   const code = ['after.js', "a(`${b({ c: `d` })}`, /['`]/); // it's\nHERE\n"];
-  const { 'after.js': folded, ...shown } = await fold(Object.fromEntries([...Object.entries(sources), code].map(indent)));
+  const { 'after.js': folded, ...shown } = await fold(
+    Object.fromEntries([...Object.entries(sources), code].map(indent)),
+  );
   for (const name of Object.keys(sources)) assert.match(shown[name].join(), /^\d -HERE,\d \+ {2}HERE$/, name);
   assert.deepEqual(folded, ['folded: 1 line in which only the indentation changed']);
 });

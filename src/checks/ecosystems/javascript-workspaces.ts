@@ -26,7 +26,8 @@ export function listIncludedMembers(root: Folder, lines: string[], scripts: stri
     const script = scripts.find((name) => dig(data, 'scripts', name));
     const line = toStrings(dig(data, 'scripts', script ?? '')).join();
     const path = member.path.slice(root.locate('').length);
-    const isFound = runners.length > 0 && holdsUsualTests(member) && !ignored.includes(path.replace(/\/.*/, ''));
+    const isFound =
+      runners.length > 0 && holdsUsualTests(member) && !ignored.includes(path.replace(/\/.*/, ''));
     if (script === undefined || /no test specified/.test(line))
       return isFound || (runners.length > 0 && members.has(member));
     const names = [dig(data, 'name'), path];

@@ -57,7 +57,11 @@ export const deno: Ecosystem = {
 export function listTestedPackages(folder: Folder, lines: string[]): Folder[] {
   const tasks = toTasks(dig(folder.parse('package.json'), 'scripts'));
   const callsScript = lines.some((line) => /^(npm|pnpm|yarn)( run)? test$/.test(line));
-  return listIncludedMembers(folder, [...lines, ...(callsScript ? listReachedLines(tasks, 'test') : [])], TEST_SCRIPTS);
+  return listIncludedMembers(
+    folder,
+    [...lines, ...(callsScript ? listReachedLines(tasks, 'test') : [])],
+    TEST_SCRIPTS,
+  );
 }
 
 function findScriptChecks(folder: Folder, data: unknown): FoundCheck[] {

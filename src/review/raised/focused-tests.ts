@@ -22,6 +22,7 @@ export const toFocusFinding = (file: string): ReportedFinding => ({
   file,
   line: null,
   quote: '',
-  problem: 'A test in this file is marked `only`, so mocha runs none of the others, and its pass says little.',
+  problem:
+    'A test in this file is marked `only`, so mocha runs none of the others, and its pass says little.',
   fix: 'Remove `.only`, and run the tests again.',
 });

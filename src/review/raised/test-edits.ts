@@ -78,7 +78,8 @@ function findLostFile({ path, oldPath, patch }: Patch, lines: PatchLine[]): Repo
   const showsTests = listTests(lines, 'added').length > 0;
   // Mocha and Cargo run whatever is in `test/` or `tests/`, and a folded file may not show the tests that it held.
   const mayHideTests = /^folded: /m.test(patch) && /(^|\/)(tests?|spec|__tests__)\//.test(path);
-  if (showsTests || !(isCollectedByName(path) || mayHideTests) || !/^deleted file mode /m.test(patch)) return [];
+  if (showsTests || !(isCollectedByName(path) || mayHideTests) || !/^deleted file mode /m.test(patch))
+    return [];
   return [toFinding(path, undefined, 'This change deletes a test file.')];
 }
 

@@ -65,7 +65,10 @@ function askForRulings({ markers, findings }: ReviewerAnswer, review: Review): s
   const isRuledOn = (id: string): boolean => findings.rulings.some((ruling) => ruling.id === id);
   // A finding with no ruling stays open. Beside an approval, and with its code rewritten, that is rarely meant.
   const seemsFixed = (finding: Finding): boolean =>
-    markers.includes('approved') && finding.severity !== 'minor' && finding.verified && !findQuote(root, finding);
+    markers.includes('approved') &&
+    finding.severity !== 'minor' &&
+    finding.verified &&
+    !findQuote(root, finding);
   const unruled = readFindings(root)
     .filter(({ id, status }) => status === 'open' && review.carried.includes(id) && !isRuledOn(id))
     .filter((finding) => finding.raisedBy.includes('dualbrain') || seemsFixed(finding));

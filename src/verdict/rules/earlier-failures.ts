@@ -17,7 +17,8 @@ export function requireRerunAfterFailure(facts: RunRuleFacts): Reason[] {
   return listChecksFor(facts.project, listChangedCode(facts)).flatMap((check) => {
     const failure = check.kind === 'lint' ? undefined : findStaleFailure(check, facts.evidence);
     if (!failure || isExcused(failure, facts)) return [];
-    if (facts.project.checks.some((outer) => includesCheck(outer, check) && findPass(outer, facts))) return [];
+    if (facts.project.checks.some((outer) => includesCheck(outer, check) && findPass(outer, facts)))
+      return [];
     const name = nameCheck(check);
     return makeReason('run-stale', `run ${name} again: its last run failed, and the code has changed since`, {
       subject: name,
