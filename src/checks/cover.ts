@@ -8,6 +8,12 @@ function listFoldersAbove(path: string): string[] {
   return [...names.map((_, dropped) => names.slice(0, names.length - dropped).join('/')), ''];
 }
 
+const getExtension = (path: string): string => path.slice(path.lastIndexOf('.') + 1).toLowerCase();
+
+/** False for source in a language that needs a toolchain of its own, which this check does not use. */
+export const mayCheckFile = ({ extensions }: Check, path: string): boolean =>
+  !standaloneExtensions.has(getExtension(path)) || (extensions?.includes(getExtension(path)) ?? true);
+
 /**
  * The package that a file belongs to, and the checks whose run includes that file, the package's own first. Checks
  * of one kind are alternatives: a pass of any of them serves. Being above a package is not enough, because a root
@@ -17,7 +23,7 @@ export function findCoveringChecks(
   { checks, packages }: Pick<ProjectChecks, 'checks' | 'packages'>,
   path: string,
 ): { folder: string; checks: Check[] } {
-  const extension = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
+  const extension = getExtension(path);
   const knowsLanguage = ({ extensions }: Check): boolean => extensions?.includes(extension) ?? false;
   const candidates = listFoldersAbove(path)
     .filter((above) => above === '' || packages.includes(above))

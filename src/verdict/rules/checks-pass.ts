@@ -1,5 +1,5 @@
 import type { Check } from '../../checks/check.ts';
-import { standaloneExtensions } from '../../checks/languages.ts';
+import { mayCheckFile } from '../../checks/cover.ts';
 import { classifyRun, describesCode, isWholeTestRun, matchesCheck } from '../../checks/match.ts';
 import { formatList } from '../../core/text.ts';
 import type { Evidence } from '../../evidence/run.ts';
@@ -35,14 +35,11 @@ function judgeDemand(demand: Demand, facts: RunRuleFacts): Reason[] {
 
   // A file such as `docker-compose.yml` beside `frontend/` and `backend/` has no check of its own, and never will.
   // Source files need a check in their own language: a frontend's build says nothing of a backend in Python.
-  const languages = demand.files
-    .map((path) => path.slice(path.lastIndexOf('.') + 1).toLowerCase())
-    .filter((ending) => standaloneExtensions.has(ending));
   const inner = facts.project.checks.filter(
-    ({ folder, kind, extensions }) =>
-      kind !== 'lint' &&
-      isBelow(folder, demand.folder) &&
-      languages.every((ending) => extensions?.includes(ending) ?? true),
+    (check) =>
+      check.kind !== 'lint' &&
+      isBelow(check.folder, demand.folder) &&
+      demand.files.every((path) => mayCheckFile(check, path)),
   );
   if (inner.length === 0) return [explainNoCheck(demand, facts)];
   const tests = inner.filter(({ kind }) => kind === 'test');
