@@ -12,7 +12,9 @@ export async function runConsult(context: JobContext, mode: Mode): ReturnType<Jo
   if (job.parent !== undefined) return handleConsult(context, mode);
   // The answer is what the job is for, so a fault in the other work is only logged.
   const alongside = mode.workAlongside?.(context).catch((error: unknown) => log(job.id, messageOf(error)));
-  const outcome = await (job.children ? handleParentConsult : handleConsult)(context, mode);
+  const outcome: Awaited<ReturnType<JobHandler>> = job.reused
+    ? { text: job.text, model: job.model }
+    : await (job.children ? handleParentConsult : handleConsult)(context, mode);
   if (alongside && outcome.status === undefined) {
     await updateJob(job.id, () => ({ phase: 'answered; waiting for the checks', instruction: undefined }));
     await alongside;

@@ -1,3 +1,4 @@
+import { spawnWorker } from '../core/processes.ts';
 import { settingVariables } from '../core/settings.ts';
 import { makeJobId, parseCreationTime, type Job } from './record.ts';
 import { makeQueuedFields } from './requeue.ts';
@@ -5,10 +6,15 @@ import type { JobRequest } from './start.ts';
 import { saveJob } from './store.ts';
 
 /** An earlier job's answer, which serves a new request as it is. */
-export type ReusedAnswer = Partial<Pick<Job, 'backend' | 'text' | 'model' | 'conversationUrl' | 'warnings'>>;
+export type ReusedAnswer = Partial<
+  Pick<Job, 'backend' | 'text' | 'model' | 'conversationUrl' | 'warnings'>
+> & {
+  /** The job still has its mode's other work to do, such as running checks. */
+  needsWorker?: boolean;
+};
 
-/** Records a request that needs no message as a job that has already ended, so that it is read like any other. */
-export function saveReusedJob(request: JobRequest, answer: ReusedAnswer): Job {
+/** Records a request that needs no message as a job, so that it is read like any other. */
+export function saveReusedJob(request: JobRequest, { needsWorker, ...answer }: ReusedAnswer): Job {
   const { kind, mode, backend, title, owner, conversationId, root, warnings } = request;
   const id = makeJobId();
   const createdAt = parseCreationTime(id);
@@ -27,10 +33,8 @@ export function saveReusedJob(request: JobRequest, answer: ReusedAnswer): Job {
     thread: id,
     position: 1,
     variables: settingVariables(),
-    status: 'done',
-    phase: '',
+    ...(!needsWorker && { status: 'done', phase: '', endedAt: createdAt }),
     createdAt,
-    endedAt: createdAt,
     text: '',
     model: null,
     ...answer,
@@ -39,5 +43,6 @@ export function saveReusedJob(request: JobRequest, answer: ReusedAnswer): Job {
   };
   request.saveInput(id);
   saveJob(job);
+  if (needsWorker) spawnWorker('job', id);
   return job;
 }

@@ -11,7 +11,7 @@ import { foreseeObstacles } from './obstacles.ts';
 import { buildParts, buildSections, type Contents } from './packet.ts';
 import { isRaisedByDualbrain, raiseFindings } from './raised/raise.ts';
 import { writeReview, type Review } from './record.ts';
-import { digestQuestion, listDiffIds, planReuse, readApprovingAnswer } from './reuse.ts';
+import { digestQuestion, hasChecksToRun, listDiffIds, planReuse, readApprovingAnswer } from './reuse.ts';
 import type { ScopedChange } from './scope.ts';
 import { listRootPaths, readSubject, toRootPath, type Subject } from './subject.ts';
 import { snapshotReviewedContent } from './versions.ts';
@@ -33,7 +33,7 @@ export async function gatherReview(caller: Caller, request: ConsultRequest, room
     withheld: contents.withheld,
     warnings: [...obstacles.lasting, ...warnings],
     notices: obstacles.all,
-    reused: approval && readApprovingAnswer(approval),
+    reused: approval && { ...readApprovingAnswer(approval), needsWorker: await hasChecksToRun(subject) },
     baseCommit,
     fromEmpty: baseCommit === undefined,
     title: `against ${base}`,

@@ -1,4 +1,8 @@
 // Decides how much of a change has to go to the reviewer, given what is already approved.
+import { areChecksAllowed } from '../checks/background.ts';
+import { listChecksFor } from '../checks/cover.ts';
+import { findChecks } from '../checks/find.ts';
+import { readCheckStatuses } from '../checks/status.ts';
 import type { Section } from '../consult/packet/pack.ts';
 import { digest } from '../core/digest.ts';
 import { isDocumentation } from '../evidence/documentation.ts';
@@ -89,6 +93,26 @@ export function readApprovingAnswer({ reviewId }: ReviewOutcome): ReusedAnswer {
   if (!job) return {};
   const { backend, text, model, conversationUrl, warnings } = job;
   return { backend, text, model, conversationUrl, warnings };
+}
+
+/** An approval outlives a rebase and its runs do not, so a review that sends nothing may still have checks to run. */
+export async function hasChecksToRun({
+  caller,
+  workspace: { root },
+  change,
+  tree,
+  paths,
+  evidence,
+}: Subject): Promise<boolean> {
+  if (!areChecksAllowed(root, caller.settings)) return false;
+  const project = await findChecks(root, caller.settings, change.baseCommit, tree.listing);
+  const checks = listChecksFor(
+    project,
+    paths.filter((path) => !isDocumentation(path)),
+  );
+  return readCheckStatuses(root, checks, evidence).some(
+    ({ state }) => state === 'missing' || state === 'running',
+  );
 }
 
 export function buildReuseSections({ workspace }: Subject, { approved, dropped }: Reuse): Section[] {
