@@ -90,6 +90,15 @@ test('a real test proves a change, the untested file is named, nothing is touche
   assert.equal(stderr, '');
 });
 
+test('a script of plain assertions proves a change, and one that may be code is not taken for no test', async () => {
+  const script = (line) => `import assert from 'node:assert';\nimport { toHours } from './src/hours.js';\n${line}\n`;
+  for (const [name, needsChange] of [['test.js', 'yes'], ['verify.js', 'unknown']]) {
+    const change = { 'src/hours.js': ROUNDING, [name]: script(ROUNDS.rounds) };
+    const { prove } = start({ ...clock, [name]: script(WHOLE.whole) }, change, { command: `node ${name}` });
+    assertProof(await prove(), { needsChange });
+  }
+});
+
 test('a test that fails on every other run proves nothing', async () => {
   const counter = JSON.stringify(join(user.scratch, 'counter'));
   const flaky = testFile("import fs from 'node:fs';", {

@@ -1,5 +1,5 @@
 import { lstatSync, lutimesSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, normalize } from 'node:path';
 import { isInside, realPath } from '../../workspace/paths.ts';
 import type { Tree } from '../../workspace/tree/tree.ts';
 import type { Overlay } from './change.ts';
@@ -35,6 +35,8 @@ export class Copy {
     this.#isUsed = true;
     for (const [path, version] of overlay) {
       const target = this.#clear(path);
+      // Some file systems have coarse times, so this write must not depend on one to be undone.
+      if (this.#entries.has(normalize(path))) this.#entries.set(normalize(path), -1);
       if (version) writeFileSync(target, version.bytes, { mode: version.isExecutable ? 0o755 : 0o644 });
       else this.#removeEmptyFolders(dirname(target));
     }

@@ -4,7 +4,7 @@ const MOST_LINES = 40;
 const MOST_KEPT = 12;
 
 const MESSAGE =
-  /^(E |[-+] )|error|exception|expected|actual|received|assert|\b(got|want|left|right)\b|[!=]==|^\S+_test\.go:/i;
+  /^(E |[-+] |Snapshot:)|error|exception|expected|actual|received|assert|\b(got|want|left|right)\b|[!=]==|^\S+_test\.go:/i;
 /** Stack frames, numbered source lines and TAP's bookkeeping, which move with any edit. */
 const NOISE =
   /^(at |File "|>? ?\d+ ?\||❯ |(failureType|code|name|operator|location):|error: \|-?$)|\(node:|^\S+:\d+: \w+$/;
@@ -16,10 +16,13 @@ const BOUNDARY =
 const MISSING_IN_COPY =
   /ENOENT|EACCES|no such file|not found|NotFound|cannot find|could not find|does not exist|\bgit\b|No module named|Failed to (load|resolve)|offline|GOPROXY/i;
 
+/** A test's own name, without the file and suites that runners put before it. */
+export const getTitle = (test: string): string => test.split(/ > | › |::/).at(-1) ?? test;
+
 /** The lines that say how a test failed, or nothing if the output has none that we know. */
 export function describeFailure(output: string, test: string): string {
   const lines = output.split('\n').map((line) => line.trim());
-  const title = test.split(/ > | › |::/).at(-1) ?? test;
+  const title = getTitle(test);
   const isTitle = new RegExp(`(?<!\\w)${title.replace(/[^\w\s]/g, '\\$&')}(?!\\w)`);
   const reports = lines.flatMap((line, at) => {
     if (!isTitle.test(line) || !(BOUNDARY.test(line) || line.endsWith(':'))) return [];

@@ -6,7 +6,7 @@ import type { Policy } from '../../workspace/policy/policy.ts';
 import type { Check } from '../check.ts';
 import { changesPart, splitVersion, type ProofFile } from './change.ts';
 import { nameCheck, type Experiment } from './experiment.ts';
-import { describeFailure, mayComeFromCopy } from './failures.ts';
+import { describeFailure, getTitle, mayComeFromCopy } from './failures.ts';
 import type { BrokenTest, Conclusion } from './store.ts';
 import { isWorse, listNewFailures, type Trial } from './suite.ts';
 
@@ -76,7 +76,7 @@ async function findBroken(
 
 /** The changed file that held the test, or else the one that is most likely to. */
 function locateTest(name: string, files: ProofFile[], output: string): string {
-  const title = name.split(/ > | › |::/).at(-1) ?? name;
+  const title = getTitle(name);
   const tests = files.filter((file) => file.before && changesPart(file, 'tests'));
   const file =
     tests.find((one) => splitVersion(one, one.before).tests.includes(title)) ??

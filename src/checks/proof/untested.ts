@@ -32,7 +32,7 @@ export async function findUntested(
       if (op.signal.aborted || !budget.signal.aborted) throw error;
       const left = sources.slice(at).map(({ path }) => path);
       experiment.notes.add(
-        `The ${seconds} s for single files ran out before ${formatList(left)} could be tried.`,
+        `The ${seconds} s for single files ran out before ${formatList(left)} could be tried. For more: dualbrain prove --again --budget SECONDS`,
       );
       break;
     }

@@ -1,6 +1,7 @@
 // What the text of a change shows, where runs cannot.
 import { posix } from 'node:path';
 import { changesPart, listAddedLines, splitVersion, type ProofFile } from './change.ts';
+import { getTitle } from './failures.ts';
 
 const DECLARATION =
   /\b(?:function\*?|def|class|func(?: \([^)]*\))?|fn|struct|enum|trait|interface|type) +(\w+)|^(?:export |pub )?(?:const|let|var|static) +(\w+)|^(?:(?:module\.)?exports\.)?(\w+) *=|\b(?:public|internal) [^=(]*?(\w+) *[({]/g;
@@ -11,7 +12,7 @@ const IMPORT =
 const COMMENT_OR_STRING =
   /(?:\/\/|#(?!\[)).*|\/\*[^]*?\*\/|"""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 /** Tests that stand among the code, and are taken back with it. */
-const EMBEDDED_TEST = /^\s*(>>> |iex> |\/\/[/!] .*(```|assert)|#\[(\w+::)?test\b)|import\.meta\.vitest/;
+const EMBEDDED_TEST = /^\s*(>>> |iex> |\/\/[/!] .*(```|assert)|#\[(\w+::)?test\b|(test|it)\(['"`]|def test_|@Test\b|@test |Scenario:)|import\.meta\.vitest/;
 
 const listWords = (text: string): string[] => text.match(/[A-Za-z_]\w*/g) ?? [];
 const listCaptures = (text: string, pattern: RegExp): string[] =>
@@ -44,6 +45,10 @@ export function doTestsUseNewNames(files: ProofFile[], output: string): boolean 
     return [...declared, ...aliases].some((name) => used.has(name));
   });
 }
+
+/** Whether a test of this name stands in the lines that the change adds. */
+export const isNewTest = (files: ProofFile[], name: string): boolean =>
+  files.some((file) => listAddedLines(file, 'tests').some((line) => line.includes(getTitle(name))));
 
 export const addsEmbeddedTest = (file: ProofFile): boolean =>
   file.role === 'code' && listAddedLines(file, 'code').some((line) => EMBEDDED_TEST.test(line));

@@ -41,7 +41,7 @@ for (const [runner, name, exports, imports] of [
     const refresh = () =>
       execFileSync(join(modules, '.bin', runner), ['-u'], {
         cwd: repository.path,
-        env: user.env,
+        env: { ...user.env, CI: 'true' },
         stdio: 'pipe',
       });
     refresh();
