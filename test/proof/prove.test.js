@@ -91,8 +91,12 @@ test('a real test proves a change, the untested file is named, nothing is touche
 });
 
 test('a script of plain assertions proves a change, and one that may be code is not taken for no test', async () => {
-  const script = (line) => `import assert from 'node:assert';\nimport { toHours } from './src/hours.js';\n${line}\n`;
-  for (const [name, needsChange] of [['test.js', 'yes'], ['verify.js', 'unknown']]) {
+  const script = (line) =>
+    `import assert from 'node:assert';\nimport { toHours } from './src/hours.js';\n${line}\n`;
+  for (const [name, needsChange] of [
+    ['test.js', 'yes'],
+    ['verify.js', 'unknown'],
+  ]) {
     const change = { 'src/hours.js': ROUNDING, [name]: script(ROUNDS.rounds) };
     const { prove } = start({ ...clock, [name]: script(WHOLE.whole) }, change, { command: `node ${name}` });
     assertProof(await prove(), { needsChange });

@@ -12,7 +12,8 @@ const IMPORT =
 const COMMENT_OR_STRING =
   /(?:\/\/|#(?!\[)).*|\/\*[^]*?\*\/|"""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 /** Tests that stand among the code, and are taken back with it. */
-const EMBEDDED_TEST = /^\s*(>>> |iex> |\/\/[/!] .*(```|assert)|#\[(\w+::)?test\b|(test|it)\(['"`]|def test_|@Test\b|@test |Scenario:)|import\.meta\.vitest/;
+const EMBEDDED_TEST =
+  /^\s*(>>> |iex> |\/\/[/!] .*(```|assert)|#\[(\w+::)?test\b|(test|it)\(['"`]|def test_|@Test\b|@test |Scenario:)|import\.meta\.vitest/;
 
 const listWords = (text: string): string[] => text.match(/[A-Za-z_]\w*/g) ?? [];
 const listCaptures = (text: string, pattern: RegExp): string[] =>
