@@ -1,6 +1,4 @@
-import { saveArtifact } from '../src/api/artifact.ts';
 import { getMode } from '../src/api/modes.ts';
-import { readResult } from '../src/api/result.ts';
 import { loadSettings, type Settings } from '../src/core/settings.ts';
 import { notifyDesktop } from '../src/jobs/notify.ts';
 import { pruneJobs } from '../src/jobs/prune.ts';
@@ -30,7 +28,11 @@ runWorker(async (id) => {
 });
 
 async function saveConclusion(job: Job, settings: Settings): Promise<void> {
-  if (isReview(job) && job.conversationId !== undefined) saveArtifact(job, await readResult(job));
+  if (isReview(job) && job.conversationId !== undefined) {
+    const { saveArtifact } = await import('../src/api/artifact.ts');
+    const { readResult } = await import('../src/api/result.ts');
+    saveArtifact(job, await readResult(job));
+  }
   if (!job.root) return;
   const { syncIfOn, updateMemory } = await import('../src/memory/update.ts');
   await updateMemory(job.root, settings);
