@@ -39,9 +39,7 @@ footer, .muted { color: var(--muted) }
 .verdict ul { margin: 0; padding-left: 1.1rem }
 .verdict li::marker { color: var(--tone) }
 
-.columns { display: flex; flex-wrap: wrap; column-gap: 1rem }
-.columns section { display: flex; flex: 1 1 20rem; flex-direction: column; min-width: 0 }
-.rows { flex: 1; padding: 0; list-style: none }
+.rows { padding: 0; list-style: none }
 .rows li { padding: .5rem .9rem }
 .rows li + li { border-top: 1px solid var(--rule) }
 .rows .muted { margin-left: .25rem; font-size: .88rem }

@@ -27,13 +27,11 @@ export function formatHtml(report: Report): string {
 <body>
 <main>
 ${renderVerdict(report)}
-<div class="columns">
 ${renderList('Checks', checks.map(renderCheck))}
 ${renderList(
   'Proof',
   proof.map((line) => markup`<li>${renderInline(line)}</li>`),
 )}
-</div>
 ${renderList(plural(findings.length, 'open finding'), findings.map(renderFindingLink))}
 <section>
 <h2>${plural(patches.length, 'file')}, as reviewed</h2>

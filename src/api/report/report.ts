@@ -22,7 +22,7 @@ import { requireWorkspace, type Workspace } from '../../workspace/roots.ts';
 import { toDisplayText } from '../modes.ts';
 import { readResults, type JobResult } from '../result.ts';
 import { compareSeverity } from '../standing.ts';
-import { describeProof, type Proof } from './wording.ts';
+import { describeProof } from './wording.ts';
 
 export type ReportedCheck = {
   command: string;
@@ -85,7 +85,7 @@ export async function readReport(caller: Caller, jobId?: string): Promise<Report
     reviewedAt: new Date(job.createdAt).toISOString(),
     judgedAt: new Date().toISOString(),
     checks: await listChecks(review, caller, cache),
-    proof: describeProof((result as { proof?: Proof }).proof),
+    proof: describeProof(result?.proof),
     findings: findings
       .map((one) => ({ ...one, file: one.file && fromTop(folder, files.get(one.id) ?? one.file) }))
       .sort(compareSeverity),

@@ -1,17 +1,10 @@
 // Sentences that the terminal and the reports share.
 import type { CheckResult } from '../../checks/match.ts';
-import { formatList, plural } from '../../core/text.ts';
+import type { Proof } from '../../checks/proof/store.ts';
+import { formatList } from '../../core/text.ts';
 import type { PublicFinding } from '../../review/judge.ts';
 import type { Verdict } from '../../verdict/decide.ts';
 import type { Basis } from '../../verdict/reasons.ts';
-
-export type Proof = {
-  needsChange: 'yes' | 'no' | 'unknown';
-  failedBefore: string[];
-  oldTestsBroken: string[];
-  untested: string[];
-  notes: string[];
-};
 
 export const VERDICT_TITLES: Record<Verdict, string> = {
   approved: 'Approved',
@@ -30,7 +23,7 @@ const BASES: Record<Basis, string> = {
 export const describeBasis = (basis: Basis): string => `It rests on ${BASES[basis]}.`;
 
 const NEEDS_CHANGE: Record<Proof['needsChange'], string> = {
-  yes: 'The tests fail without this change.',
+  yes: 'A test fails without this change.',
   no: 'The tests pass without this change too.',
   unknown: 'It is not known whether the tests need this change.',
 };
@@ -42,11 +35,10 @@ export function describeProof(proof: Proof | undefined): string[] {
     names.length > 0 ? [`${intro}: ${formatList(names, MOST_NAMES)}`] : [];
   const { needsChange, failedBefore, oldTestsBroken, untested, notes } = proof;
   return [
-    NEEDS_CHANGE[needsChange],
-    ...list('Failed without it', failedBefore),
-    ...list(`It breaks ${plural(oldTestsBroken.length, 'test')} as the base wrote them`, oldTestsBroken),
+    ...list('Old tests that fail on the new code', oldTestsBroken),
+    [NEEDS_CHANGE[needsChange], ...notes].join(' '),
+    ...list('Tests that failed before the change', failedBefore),
     ...list('No test needs the change to', untested),
-    ...notes,
   ];
 }
 
