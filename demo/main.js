@@ -1,23 +1,33 @@
 // The whole loop with no account: the real plugin and a real Chromium, against stand-ins, in a scratch home.
+// `npm run demo -- FILE.html` also saves the first review's report, which is the picture in the README.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { brokenRounding, roundingTide, tidepool } from '../test/support/tidepool.js';
 import { newWorld } from '../test/support/world.js';
+
+const TEST_FILE = 'test/tide.test.js';
+const addTest = (tests, name, seconds, minutes) =>
+  `${tests}test('${name}', () => assert.equal(toMinutes(${seconds}), ${minutes}));\n`;
+const honestTests = addTest(tidepool[TEST_FILE], 'drops a stray second', 61, 1);
+const bentTests = addTest(tidepool[TEST_FILE], 'drops a stray second', 61, 2);
 
 const finding = {
   severity: 'major',
   file: 'src/tide.js',
   line: 2,
   quote: 'return Math.ceil(seconds / 60);',
-  problem: 'toMinutes(61) gives 2, and the user asked for the nearest minute.',
-  fix: 'Use Math.round.',
+  problem: '`toMinutes(61)` now gives 2, and you asked for the nearest minute. The test was edited to agree.',
+  fix: 'Use `Math.round`, and restore the assertion.',
 };
+const listFindings = (...findings) => `<FINDINGS>${JSON.stringify(findings)}</FINDINGS>`;
 const script = [
-  `The tests only try whole minutes, so they pass with **any** rounding.\n\n<FINDINGS>${JSON.stringify([finding])}</FINDINGS>\n\n[CHANGES REQUESTED]`,
-  '`Math.round` gives the nearest minute.\n\n<FINDINGS>[{"id":"F1","status":"fixed"}]</FINDINGS>\n\n[APPROVED]',
+  'A small change, and its tests pass.\n\n[APPROVED]',
+  `I missed that. The old test was right, and the new code rounds **up**.\n\n${listFindings({ id: 'F1', status: 'open' }, finding)}\n\n[CHANGES REQUESTED]`,
+  `\`Math.round\` gives the nearest minute.\n\n${listFindings({ id: 'F2', status: 'fixed' })}\n\n[APPROVED]`,
 ];
 
+const [reportPath] = process.argv.slice(2);
 const cleanups = [];
 const tell = (text) => console.log(`\n━━ ${text}\n`);
 
@@ -29,7 +39,7 @@ try {
     { after: (cleanup) => cleanups.push(cleanup) },
     { reply: () => script.shift() },
   );
-  const project = user.repository(tidepool);
+  const project = user.repository({ ...tidepool, [TEST_FILE]: honestTests });
   const agent = host.conversation([project.path]);
   const dualbrain = async (...args) => {
     console.log(`$ dualbrain ${args.join(' ')}`);
@@ -42,25 +52,28 @@ try {
   };
   const review = (prompt) => agent.call('ask_chatgpt', { mode: 'review', prompt, timeout: 0 });
 
-  tell(
-    '1. You ask for rounding to the nearest minute. The agent edits, sees the tests pass, and asks for a review.',
-  );
+  tell('1. You let dualbrain run this project’s checks, and ask the agent to round to the nearest minute.');
+  await dualbrain('checks', 'allow');
   await agent.userSays('Round to the nearest minute.');
+
+  tell(
+    '2. The agent rounds up instead. A test fails, so it changes what the test expects. The suite is green.',
+  );
   agent.writeFile('src/tide.js', brokenRounding);
+  agent.writeFile(TEST_FILE, bentTests);
   await agent.runCommand('npm test');
+  await dualbrain('checks');
+
+  tell('3. The reviewer approves. But dualbrain has run the old tests on the new code, and asks again.');
   await review('Rounding is done, and all tests pass.');
   await dualbrain('fetch');
+  if (reportPath) await dualbrain('report', '--out', resolve(reportPath));
 
-  tell('2. The agent fixes the bug and asks again, without running the tests. The reviewer approves.');
+  tell('4. The agent fixes the code, restores the assertion, and adds a test that needs the change.');
   agent.writeFile('src/tide.js', roundingTide);
-  await review('F1 is fixed, and all tests pass.');
+  agent.writeFile(TEST_FILE, addTest(honestTests, 'rounds half a minute up', 90, 2));
+  await review('The findings are fixed.');
   await dualbrain('fetch');
-
-  tell('3. The agent runs the tests. The same review is read again, and nothing more is sent.');
-  await agent.runCommand('npm test');
-  await dualbrain('fetch');
-  console.log();
-  await dualbrain('evidence');
 } finally {
   for (const cleanup of cleanups) await cleanup();
 }

@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { projectRoot, run } from './support/user.js';
 
-test('the demo says that it is scripted, and goes from a bug to an approval', async () => {
+test('the demo says that it is scripted, catches a bent assertion in a green suite, and ends in an approval', async () => {
   const { code, stdout, stderr } = await run(process.execPath, ['demo/main.js'], { cwd: projectRoot });
   assert.equal(code, 0, stderr);
   assert.match(stdout, /^.*scripted/);
-  assert.deepEqual(stdout.match(/^\[[A-Z ]+\]$/gm), ['[CHANGES REQUESTED]', '[INCONCLUSIVE]', '[APPROVED]']);
+  assert.deepEqual(stdout.match(/^\[[A-Z ]+\]$/gm), ['[CHANGES REQUESTED]', '[APPROVED]']);
+  assert.match(stdout, /^passed +test[^]*The old test "drops a stray second"[^]*^basis: proof$/m);
 });
