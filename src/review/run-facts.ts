@@ -1,3 +1,4 @@
+import type { ProjectChecks } from '../checks/check.ts';
 import { findChecks } from '../checks/find.ts';
 import { findProof, listProofs, type Conclusion, type ProofTree } from '../checks/proof/store.ts';
 import { readCheckStatuses } from '../checks/status.ts';
@@ -5,6 +6,7 @@ import type { Settings } from '../core/settings-schema.ts';
 import type { EvidenceAndTree } from '../evidence/gather.ts';
 import type { RunRuleFacts } from '../verdict/facts.ts';
 import { getWorkspaceRules } from '../workspace/rules.ts';
+import type { Tree } from '../workspace/tree/tree.ts';
 
 type ChangeFacts = { changedFiles: string[]; baseCommit?: string };
 
@@ -15,13 +17,23 @@ export async function readRunFacts(
   change: ChangeFacts,
 ): Promise<RunRuleFacts> {
   const { changedFiles, baseCommit } = change;
-  const project = await findChecks(tree.root, settings, baseCommit, tree.listing);
+  const project = await findChecksOnce(tree, settings, baseCommit);
   const ownAttempts = readCheckStatuses(tree.root, project.checks, evidence).filter(
     ({ state, why, run }) => !run && (state === 'running' || why !== undefined),
   );
   const rules = getWorkspaceRules(tree.root, settings);
   const proof = await readProof({ tree, outputs }, change);
   return { evidence, changedFiles, rules, project, ownAttempts, proof };
+}
+
+const checksByTree = new WeakMap<Tree, Map<string | undefined, Promise<ProjectChecks>>>();
+
+/** Finding checks goes over every path, and `status` or a list of reviews asks several times for one reading of a tree. */
+function findChecksOnce(tree: Tree, settings: Settings, baseCommit?: string): Promise<ProjectChecks> {
+  const byBase = checksByTree.get(tree) ?? new Map<string | undefined, Promise<ProjectChecks>>();
+  const finding = byBase.get(baseCommit) ?? findChecks(tree.root, settings, baseCommit, tree.listing);
+  checksByTree.set(tree, byBase.set(baseCommit, finding));
+  return finding;
 }
 
 async function readProof(current: ProofTree, change: ChangeFacts): Promise<Conclusion | undefined> {
