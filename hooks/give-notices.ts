@@ -1,8 +1,9 @@
 import type { Conversation } from '../src/conversations/conversation.ts';
+import { getHookSettings } from '../src/hosts/hook-settings.ts';
 import { NOTICE_LABEL, type CurrentTurn } from '../src/hosts/host.ts';
 import { conversationOwner, listOpenJobs } from '../src/jobs/indexes.ts';
 import { recallFor } from '../src/memory/recall.ts';
-import { hasTurnStart, isGateOn } from '../src/nudges/gate-state.ts';
+import { hasTurnStart } from '../src/nudges/gate-state.ts';
 import { takeSettingsNotice } from '../src/nudges/settings-notice.ts';
 import { takeStuckNotice } from '../src/nudges/stuck-notice.ts';
 import { reportFault, type HookContext } from './run-hook.ts';
@@ -24,7 +25,10 @@ export async function giveNotices({
     () => takeSettingsNotice(conversation.id),
     () => takeJobNotices(conversation, getTurn),
     () => takeStuckNotice(hooks, conversation),
-    async () => recallFor(conversation, call.prompt ?? getTurn().request, { hasNotices: notices.length > 0 }),
+    async () =>
+      recallFor(conversation, call.prompt ?? getTurn().request, {
+        hasNotices: notices.length > 0 && !hooks.passesPromptOnce,
+      }),
   ];
   for (const step of steps) {
     try {
@@ -39,7 +43,7 @@ export async function giveNotices({
 }
 
 async function prepareGate(conversation: Conversation, getTurn: () => CurrentTurn): Promise<string[]> {
-  if (isGateOn() && !hasTurnStart(conversation.id, getTurn().id)) {
+  if (getHookSettings().isGateOn && !hasTurnStart(conversation.id, getTurn().id)) {
     const { markTurnStart } = await import('../src/nudges/gate.ts');
     await markTurnStart(conversation, getTurn().id);
   }

@@ -5,6 +5,7 @@ import { touch } from '../src/core/files.ts';
 import { parseObject } from '../src/core/json.ts';
 import { isNestedRun } from '../src/core/recursion.ts';
 import { statePath } from '../src/core/state.ts';
+import { loadHookSettings } from '../src/hosts/hook-settings.ts';
 import type { HookCall, HostHooks } from '../src/hosts/host.ts';
 
 export type HookContext = { hooks: HostHooks; event: string; conversation: Conversation; call: HookCall };
@@ -27,13 +28,16 @@ export function runHook(hooks: HostHooks, event: string, handle: HookHandler): v
   setTimeout(() => fail(new Error(`It took over ${deadline / 1000} s.`)), deadline);
   process.on('uncaughtException', fail);
   readInput()
-    .then((input) => {
+    .then(async (input) => {
       const call = input && hooks.parseCall(input);
       if (!call || isNestedRun(call.conversation.workspacePaths)) return undefined;
       // `doctor` reads this file's time, to show that hooks run.
       touch(statePath('hooks', call.conversation.host ?? event));
       const conversation = rememberConversation(call.conversation);
       hooks.recordCall?.(input, call);
+      await loadHookSettings(async () =>
+        (await import('../src/nudges/check-settings.ts')).checkHookSettings(),
+      );
       return handle({ hooks, event, conversation, call });
     })
     .then(finish, fail);

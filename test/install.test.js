@@ -59,6 +59,15 @@ test('an upgrade replaces the folder, and a broken one leaves the old install wo
   assert.ok((await client.listTools()).tools.length >= 6);
 });
 
+test('a running server answers its first call even after an uninstall', async (t) => {
+  const user = await newUser(t);
+  const host = new Antigravity(t, user);
+  await host.server();
+  assert.equal((await user.cli(['uninstall'])).code, 0);
+  const { text } = await host.conversation([]).call('chatgpt_status');
+  assert.match(text, /^version: /m);
+});
+
 test('the installed copy can reinstall itself', async (t) => {
   const user = await newUser(t);
   assert.equal((await user.cli(['install'])).code, 0);

@@ -31,6 +31,8 @@ export type HostHooks = {
   parseCall(input: Record<string, unknown>): HookCall | undefined;
   /** Stores what only this input tells, for a host whose transcript is not enough. */
   recordCall?(input: Record<string, unknown>, call: HookCall): void;
+  /** Only the first hook of a turn has the prompt, so nothing that needs it can be left to a later one. */
+  passesPromptOnce?: boolean;
   trackTurn(conversation: Conversation, call: HookCall): CurrentTurn;
   /** If a command may have failed since `cursor` (0 at first), the cursor to pass next time. */
   findFailureSince(conversation: Conversation, cursor: number): number | undefined;

@@ -1,16 +1,10 @@
 // What a hook needs to know of the gate without loading it.
 import * as v from 'valibot';
 import { conversationPath } from '../conversations/store.ts';
-import { peekSettings } from '../core/config-file.ts';
 import { defineStateFile } from '../core/state-file.ts';
 
 /** Each root's content when a user turn began. Hooks only ask which turn it is for, so they check no more. */
 const turnStartFile = defineStateFile(v.object({ turn: v.string() }));
-
-export function isGateOn(): boolean {
-  const { gate } = peekSettings();
-  return gate === 'tests' || gate === 'review';
-}
 
 export const turnStartPath = (conversationId: string): string =>
   conversationPath(conversationId, 'turn-start.json');

@@ -75,6 +75,27 @@ test('a waiting call sends progress, and returns once it is the user’s move', 
   assert.match(fields.next, /dualbrain answer/);
 });
 
+test('an older client keeps its revision, and a line may be long or end in CRLF', async () => {
+  const ask = (id, protocolVersion, padding) =>
+    `${JSON.stringify({ jsonrpc: '2.0', id, method: 'initialize', params: { protocolVersion, padding } })}\r\n`;
+  const input = ask(0, '2024-11-05', '潮'.repeat(100_000)) + ask('next', '2099-01-01');
+  const { stdout } = await run(process.execPath, [join(user.plugin, 'lib/mcp.mjs')], {
+    env: user.env,
+    input,
+  });
+  const answers = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  assert.deepEqual(
+    answers.map(({ id, result }) => [id, result.protocolVersion]),
+    [
+      [0, '2024-11-05'],
+      ['next', '2025-11-25'],
+    ],
+  );
+});
+
 test('stdout carries only protocol, and the server exits with its stdin', async () => {
   const input = 'not json\n{"jsonrpc":"2.0","id":1,"method":"server/discover"}\n';
   const { code, json } = await run(process.execPath, [join(user.plugin, 'lib/mcp.mjs')], {

@@ -1,6 +1,6 @@
 // Antigravity's PreInvocation and Stop hooks. Its versions differ in which fields they send.
 import { isConversationId } from '../../conversations/store.ts';
-import { peekSettings } from '../../core/config-file.ts';
+import { getHookSettings } from '../hook-settings.ts';
 import type { HostHooks } from '../host.ts';
 import { asText } from '../shared/fields.ts';
 import { trackCurrentTurn } from './transcript/current-turn.ts';
@@ -36,10 +36,9 @@ export const antigravityHooks: HostHooks = {
   findFailureSince,
 
   formatNotice(text) {
-    const step =
-      peekSettings().injection === 'ephemeral'
-        ? { ephemeralMessage: text }
-        : { systemMessage: { systemMessage: text } };
+    const step = getHookSettings().isEphemeral
+      ? { ephemeralMessage: text }
+      : { systemMessage: { systemMessage: text } };
     return { injectSteps: [step] };
   },
 

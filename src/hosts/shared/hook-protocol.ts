@@ -12,11 +12,13 @@ export function recordTurn({ conversation, prompt }: HookCall): void {
   if (prompt !== undefined) turnFile.write(turnPath(conversation.id), { id: String(Date.now()) });
 }
 
-export const protocol: Pick<HostHooks, 'trackTurn' | 'formatNotice' | 'formatSendBack'> = {
-  trackTurn: ({ id }, { prompt }) => ({ id: turnFile.peek(turnPath(id))?.id ?? '', request: prompt }),
-  // Codex drops the whole output if it has one key more than these.
-  formatNotice: (additionalContext, hookEventName) => ({
-    hookSpecificOutput: { hookEventName, additionalContext },
-  }),
-  formatSendBack: (reason) => ({ decision: 'block', reason }),
-};
+export const protocol: Pick<HostHooks, 'passesPromptOnce' | 'trackTurn' | 'formatNotice' | 'formatSendBack'> =
+  {
+    passesPromptOnce: true,
+    trackTurn: ({ id }, { prompt }) => ({ id: turnFile.peek(turnPath(id))?.id ?? '', request: prompt }),
+    // Codex drops the whole output if it has one key more than these.
+    formatNotice: (additionalContext, hookEventName) => ({
+      hookSpecificOutput: { hookEventName, additionalContext },
+    }),
+    formatSendBack: (reason) => ({ decision: 'block', reason }),
+  };

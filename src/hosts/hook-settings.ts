@@ -1,0 +1,46 @@
+// The few settings that hooks act on. Decoding, parsing and checking config.json needs three libraries, which are too
+// slow to load before every model call, so the result is kept until the file changes.
+import { readFileSync } from 'node:fs';
+import * as v from 'valibot';
+import { ifPresent } from '../core/files.ts';
+import { manifest } from '../core/manifest.ts';
+import { defineStateFile, optionalString, stringList } from '../core/state-file.ts';
+import { statePath } from '../core/state.ts';
+import { quickHash } from '../core/text.ts';
+
+const settingsShape = v.object({
+  isGateOn: v.boolean(),
+  /** Antigravity's notices last for one turn. */
+  isEphemeral: v.boolean(),
+  isMemoryOn: v.boolean(),
+  isOpenVikingOn: v.boolean(),
+  workspace: optionalString,
+  /** What is wrong with the file, redacted. */
+  warnings: stringList,
+});
+
+export type HookSettings = v.InferInput<typeof settingsShape>;
+
+const cacheFile = defineStateFile(v.object({ hash: v.string(), settings: settingsShape }));
+
+let loaded: HookSettings = {
+  isGateOn: false,
+  isEphemeral: false,
+  isMemoryOn: true,
+  isOpenVikingOn: false,
+  warnings: [],
+};
+
+/** The defaults, until `loadHookSettings` has run. */
+export const getHookSettings = (): HookSettings => loaded;
+
+/** `check` reads the file properly, and is called only if it has changed. */
+export async function loadHookSettings(check: () => Promise<HookSettings>): Promise<void> {
+  const bytes = ifPresent(() => readFileSync(statePath('config.json'), 'latin1'));
+  if (!bytes) return;
+  const hash = quickHash(manifest.version + bytes);
+  const path = statePath('hooks', 'settings.json');
+  const cached = cacheFile.peek(path);
+  loaded = cached?.hash === hash ? cached.settings : await check();
+  if (cached?.hash !== hash) cacheFile.write(path, { hash, settings: loaded });
+}
