@@ -61,7 +61,9 @@ const hooks: Options = {
       setup(build) {
         build.onResolve({ filter: /^\.\/load\.cjs$/ }, () => ({ external: true }));
         build.onResolve(
-          { filter: /(nudges\/gate|nudges\/check-settings|doctor\/hook-faults|openviking\/auto-recall)\.ts$/ },
+          {
+            filter: /(nudges\/gate|nudges\/check-settings|doctor\/hook-faults|openviking\/auto-recall)\.ts$/,
+          },
           ({ path }) => ({ path: basename(path, '.ts'), namespace: 'in-bundle' }),
         );
         build.onLoad({ filter: /./, namespace: 'in-bundle' }, ({ path }) => ({

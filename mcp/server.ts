@@ -3,23 +3,22 @@ import { asFailure, Failure } from '../src/core/failure.ts';
 import { isObject } from '../src/core/json.ts';
 import { quoteForTool } from '../src/egress/quote.ts';
 import { findCaller } from '../src/hosts/registry.ts';
-import { HOSTED_INSTRUCTIONS, PLAIN_INSTRUCTIONS } from './instructions.ts';
+import { PLAIN_INSTRUCTIONS } from './instructions.ts';
 import { notify, serveOverStdio, type RequestHandler } from './stdio.ts';
 import { toListing, type Tool, type ToolResult } from './tool.ts';
 
-/** Serves tools over stdio until the client goes. `cwd` is given only where it names the user's project. */
-export async function serve(tools: Tool[], cwd?: string): Promise<void> {
-  const isPlainClient = cwd !== undefined;
-  const instructions = isPlainClient ? PLAIN_INSTRUCTIONS : HOSTED_INSTRUCTIONS;
-  const describe = (tool: Tool): string => (isPlainClient && tool.plainDescription) || tool.description;
+/** Serves tools to a plain MCP client that started us in `cwd`, the user's project. The plugin's server is main.ts. */
+export async function serve(tools: Tool[], cwd: string): Promise<void> {
   serveOverStdio({
-    instructions: tools.some(({ name }) => name === 'ask_chatgpt') ? instructions : undefined,
-    listings: tools.map((tool) => toListing({ ...tool, description: describe(tool) })),
+    instructions: tools.some(({ name }) => name === 'ask_chatgpt') ? PLAIN_INSTRUCTIONS : undefined,
+    listings: tools.map((tool) =>
+      toListing({ ...tool, description: tool.plainDescription ?? tool.description }),
+    ),
     callTool: makeCallHandler(tools, cwd),
   });
 }
 
-function makeCallHandler(tools: Tool[], cwd?: string): RequestHandler {
+export function makeCallHandler(tools: Tool[], cwd?: string): RequestHandler {
   return async (params, signal) => {
     const meta = isObject(params._meta) ? params._meta : {};
     const { progressToken } = meta;
