@@ -4,11 +4,12 @@
 export const entries = {
   cli: () => require('../cli/main.ts'),
   mcp: () => require('../mcp/main.ts'),
+  'mcp-tools': () => require('../mcp/plugin-tools.ts'),
   'job-worker': () => require('../workers/job.ts'),
   'capture-worker': () => require('../workers/capture.ts'),
   'checks-worker': () => require('../workers/checks.ts'),
   gate: () => require('../src/nudges/gate.ts'),
-  'setting-warnings': () => require('../src/nudges/setting-warnings.ts'),
+  'check-settings': () => require('../src/nudges/check-settings.ts'),
   'auto-recall': () => require('../src/memory/openviking/auto-recall.ts'),
   'hook-faults': () => require('../src/doctor/hook-faults.ts'),
 };

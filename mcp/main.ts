@@ -1,16 +1,26 @@
+// The plugin's MCP server. The host waits for its list of tools at every start, and many sessions call none. So the
+// list is made at build time, and the tools are loaded for the first call, from the bundle that is already in memory.
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { peekSettings } from '../src/core/config-file.ts';
+import { pluginFolder } from '../src/core/manifest.ts';
 import { isOpenVikingOn } from '../src/memory/openviking/enabled.ts';
-import { serve } from './server.ts';
-import { tools } from './tools/index.ts';
+import { HOSTED_INSTRUCTIONS } from './instructions.ts';
+import type { ToolListings } from './plugin-tools.ts';
+import { serveOverStdio } from './stdio.ts';
 
 // The host starts this in the plugin folder, which says nothing of any workspace and goes with each upgrade.
 process.chdir(homedir());
-void main();
 
-async function main(): Promise<void> {
-  const storeTools = isOpenVikingOn(peekSettings())
-    ? (await import('./openviking-tools/index.ts')).tools
-    : [];
-  await serve([...tools, ...storeTools]);
-}
+const hasStore = isOpenVikingOn(peekSettings());
+const { tools, storeTools } = JSON.parse(
+  readFileSync(join(pluginFolder(), 'lib', 'mcp-listings.json'), 'utf8'),
+) as ToolListings;
+
+serveOverStdio({
+  instructions: HOSTED_INSTRUCTIONS,
+  listings: hasStore ? [...tools, ...storeTools] : tools,
+  callTool: async (params, signal) =>
+    (await import('./plugin-tools.ts')).makePluginHandler(hasStore)(params, signal),
+});

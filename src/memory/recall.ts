@@ -1,10 +1,9 @@
 import * as v from 'valibot';
 import type { Conversation } from '../conversations/conversation.ts';
 import { conversationPath } from '../conversations/store.ts';
-import { peekSettings } from '../core/config-file.ts';
 import { defineStateFile, optionalString, stringList } from '../core/state-file.ts';
 import { quickHash } from '../core/text.ts';
-import { isOpenVikingOn } from './openviking/enabled.ts';
+import { getHookSettings } from '../hosts/hook-settings.ts';
 
 const recalledFile = defineStateFile(
   v.object({
@@ -33,13 +32,10 @@ export async function recallFor(
   const before = recalledFile.peek(path) ?? { prompts: [], notes: [] };
   const hash = quickHash(prompt);
   if (before.prompts.includes(hash) && before.postponed !== hash) return [];
-  const settings = peekSettings();
-  const { memory, workspace } = settings;
-  if (memory === false) return [];
+  const { isMemoryOn, isOpenVikingOn: isOn, workspace } = getHookSettings();
+  if (!isMemoryOn) return [];
 
-  const ceiling =
-    process.env.CHATGPT_BRAIN_WORKSPACE?.trim() || (typeof workspace === 'string' ? workspace : undefined);
-  const isOn = isOpenVikingOn(settings);
+  const ceiling = process.env.CHATGPT_BRAIN_WORKSPACE?.trim() || workspace;
   const openViking = isOn && !hasNotices ? { isNewConversation: before.prompts.length === 0 } : undefined;
   const { findNotesForPrompt } = await import('./find-for-prompt.ts');
   const found = await findNotesForPrompt(conversation, prompt, { ceiling, shown: before.notes, openViking });
