@@ -3,10 +3,10 @@
 /** The strings whose ends are not looked for: heredocs, raw and verbatim strings, and continued lines. */
 const OTHER_LONG_STRING = /<<<|\b(?:u8|[uUL])?R"|\b[bc]?r#*"|@\$?"|'''|""""|\\$/m;
 
-const COMMENT = String.raw`//.*|/\*[^]*?\*/`;
+const COMMENT = String.raw`//.*|/\*[^]*?(?:\*/|(?![^]))`;
 const SHORT_STRING = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
-/** A slash starts a regular expression only where no value can have ended. */
-const REGEX = String.raw`(?<=(?:[(,=:[!&|?>]|return) ?|^[ \t]{0,80})/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/[\\\n])+/`;
+/** A slash starts a regular expression only where no value can have ended. The bounds keep a long line cheap. */
+const REGEX = String.raw`(?<=(?:[(,=:[!&|?>]|return) ?|^[ \t]{0,80})/(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/[\\\n]){1,500}/`;
 
 /** Each token is a string or a comment. Comments are matched so that a quotation mark in one opens nothing. */
 const TOKENS: [files: RegExp, token: string][] = [
