@@ -1,7 +1,7 @@
 // The time to copy a large project, and the accuracy on real commits. For the latter, PROOF_CLONES names a folder with
 // a clone of each repository in proof/commits.js, with its dependencies installed. Their work trees are overwritten.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Copy } from '../src/checks/proof/copy.ts';
 import { Tree } from '../src/workspace/tree/tree.ts';
@@ -38,10 +38,11 @@ async function measureCopy(t, user) {
 }
 
 async function measureAccuracy(t, user) {
-  const counts = { right: 0, unknown: 0, wrong: 0 };
+  const counts = { right: 0, unknown: 0, wrong: 0, ungraded: 0 };
   const env = { ...user.env, GOCACHE: join(PROOF_CLONES, 'go-cache'), PYTHONDONTWRITEBYTECODE: '1' };
-  for (const [name, { command, sources, tests, commits }] of Object.entries(repositories).reverse()) {
+  for (const [name, { command, sources, tests, commits }] of Object.entries(repositories)) {
     const cwd = join(PROOF_CLONES, basename(name));
+    if (!existsSync(cwd)) continue;
     const git = (...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
     const passes = () => spawnSync(command, { cwd, env, shell: true }).status === 0;
     user.configure({ workspaces: { [cwd]: { addedChecks: [{ command, kind: 'test' }] } } });
@@ -56,11 +57,12 @@ async function measureAccuracy(t, user) {
         // The right answer is found without a copy: the sources are taken back in the clone itself.
         const passesNow = passes();
         git('restore', '--source=HEAD^', '--', ...sources);
-        const expected = !passesNow ? 'unknown' : passes() ? 'no' : 'yes';
+        // An exit code cannot grade a commit whose suite is red.
+        const expected = passesNow ? (passes() ? 'no' : 'yes') : undefined;
         git('restore', '--', ...sources);
         const { needsChange, notes } = json;
         const grade = needsChange === 'unknown' ? 'unknown' : needsChange === expected ? 'right' : 'wrong';
-        counts[grade]++;
+        counts[expected ? grade : 'ungraded']++;
         const why = grade === 'right' ? '' : ` ${notes.join(' ')}`;
         t.report(`${name} ${commit} ${variant}`, `${needsChange}, expected ${expected}.${why}`);
       }
