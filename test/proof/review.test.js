@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import test, { after } from 'node:test';
+import { startEndpoint } from '../support/endpoint.js';
 import { findingsTag } from '../support/shared-world.js';
 import { newUser } from '../support/user.js';
 import { until } from '../support/wait.js';
@@ -82,4 +83,24 @@ test('requireProof asks for a proof, and blocks a change that no test needs', as
   const { verdict, reasons } = await cli(['fetch', first.jobId]);
   assert.equal(verdict, 'changes_requested');
   assert.match(reasons[0], /no test needs this change.*src\/hours\.js/);
+});
+
+test('each member of a panel is asked about a bent test once', async (t) => {
+  const { cli, path } = start(clock, BENT);
+  const server = await startEndpoint(t);
+  let messages = 0;
+  server.reply = (request) => {
+    messages++;
+    return JSON.stringify(request.messages.at(-1)).includes('The old test')
+      ? rule('withdrawn')
+      : '[APPROVED]';
+  };
+  const endpoint = { ...server.settings, contextTokens: 100_000 };
+  user.configure({
+    backends: ['north', 'south'],
+    endpoints: { north: endpoint, south: endpoint },
+    workspaces: { [path]: { allowChecks: true, addedChecks: [{ command: 'node --test', kind: 'test' }] } },
+  });
+  const { verdict, basis } = await cli(['--review', '--via', 'north,south']);
+  assert.deepEqual([verdict, basis, messages], ['approved', 'proof', 4]);
 });
