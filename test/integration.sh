@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the tests that need other toolchains or servers. With names as arguments, runs only those suites.
-# A suite is a folder of test/integration/. Its setup.sh installs what it needs, under $TEST_TOOLS where it can.
+# A suite is a folder of test/integration/. Its setup.sh, if any, installs what it needs, under $TEST_TOOLS where it can.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -15,7 +15,8 @@ mkdir -p "$TEST_TOOLS"
 if [ -t 1 ]; then reporter=spec; else reporter=tap; fi
 failed=
 for suite in "$@"; do
-  { sh "test/integration/$suite/setup.sh" >&2 &&
+  setup=test/integration/$suite/setup.sh
+  { { [ ! -f "$setup" ] || sh "$setup" >&2; } &&
     node --import tsx --test --test-concurrency=2 --test-reporter="$reporter" "test/integration/$suite"/*.test.js; } ||
     failed="$failed $suite"
 done

@@ -65,10 +65,11 @@ test('a repository’s first commit, made in this conversation, is reviewed too'
 test('with nothing to review, or too much, nothing is sent', async () => {
   const { agent, review, sent } = await start();
   assert.match((await review()).text, /nothing to review[^]*`base`/);
-  agent.writeFile('src/huge.js', 'export const value = 1;\n'.repeat(20_000));
+  for (let file = 0; file < 10; file++)
+    agent.writeFile(`src/huge${file}.js`, `export const value = ${file};\n`.repeat(15_000));
   const refused = await review();
   assert.ok(refused.isError);
-  assert.match(refused.text, /over the budget of 352 KiB[^]*Narrow it/);
+  assert.match(refused.text, /over the budget of \d+ chats[^]*Nothing was sent[^]*--only/);
   assert.deepEqual(sent, []);
 });
 

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { roundingTide, tidepool } from './support/tidepool.js';
-import { newUser, projectRoot, run } from './support/user.js';
-import { until } from './support/wait.js';
+import { roundingTide, tidepool } from '../../support/tidepool.js';
+import { newUser, projectRoot, run } from '../../support/user.js';
+import { until } from '../../support/wait.js';
 
-// npm keeps this machine's own settings and cache, from which test/run.sh has just installed every dependency.
+// npm keeps this machine's own settings and cache, from which scripts/build.sh has just installed every dependency.
 const npmEnv = {
   ...process.env,
   npm_config_prefer_offline: 'true',
