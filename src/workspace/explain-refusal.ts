@@ -1,4 +1,5 @@
 import type { Settings } from '../core/settings.ts';
+import { quoteArgument } from '../core/text.ts';
 import { canBeRoot, keepPossibleRoots, NEVER_A_ROOT, realFolder } from './folders.ts';
 import { isInside } from './paths.ts';
 
@@ -25,16 +26,11 @@ export function explainRefusal(
       next: 'Work in a project’s own folder, or have the user run `dualbrain allow DIR` for one.',
     };
   }
-  const allow = `\`dualbrain allow ${quoteForShell(folder)}\``;
+  const allow = `\`dualbrain allow ${quoteArgument(folder)}\``;
   if (hosted.length === 0)
     return { why: 'The user has not allowed it.', next: `Have the user run ${allow}.` };
   return {
     why: `This conversation is confined to ${hosted.join(', ')}.`,
     next: `Have the user open that folder in the host. For use outside a workspace, ${allow} authorises it.`,
   };
-}
-
-function quoteForShell(text: string): string {
-  if (/^[\w/.:@+-]+$/.test(text)) return text;
-  return process.platform === 'win32' ? `"${text}"` : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
