@@ -37,7 +37,8 @@ export function makeBrainignoreRule(top: string, source: RuleSource, reason: str
     let rules = known.get(folder);
     if (rules) return rules;
     const text = source(join(folder, '.brainignore'));
-    const inherited = folder === top ? [] : rulesOver(dirname(folder));
+    // On Windows one folder has many spellings, such as `c:` and `C:`, so the names are not compared as text.
+    const inherited = toRelativeName(top, folder) === '' ? [] : rulesOver(dirname(folder));
     rules = text ? [...inherited, parseRuleFile(folder, text, reason)] : inherited;
     known.set(folder, rules);
     return rules;
