@@ -11,9 +11,10 @@ import {
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { hostNames, type HostName } from '../conversations/conversation.ts';
+import { ifPresent } from '../core/files.ts';
 import { getInstallFolder, listInstalledHosts } from './folders.ts';
 
-// Links need a privilege on Windows, so a one-line script is used there.
+// Links need a privilege on Windows, so a script is used there.
 const onWindows = process.platform === 'win32';
 
 export const linkPath = (): string =>
@@ -36,10 +37,19 @@ function findLinkedHost(): HostName | undefined {
 export function linkCommand(host: HostName): boolean {
   if (lstatSync(linkPath(), { throwIfNoEntry: false }) && !findLinkedHost()) return false;
   mkdirSync(dirname(linkPath()), { recursive: true });
-  rmSync(linkPath(), { force: true });
-  if (onWindows) writeFileSync(linkPath(), `@"${toWindowsFolder(host)}bin\\dualbrain.cmd" %*\r\n`);
-  else symlinkSync(installedCommand(host), linkPath());
+  if (onWindows) writeWindowsScript(host);
+  else {
+    rmSync(linkPath(), { force: true });
+    symlinkSync(installedCommand(host), linkPath());
+  }
   return true;
+}
+
+/** A copy of the plugin's own script, not a call to it: a folder cannot be replaced while a script in it runs. */
+function writeWindowsScript(host: HostName): void {
+  const own = readFileSync(`${installedCommand(host)}.cmd`, 'utf8');
+  const script = own.replace('%~dp0', `${toWindowsFolder(host)}bin\\`);
+  if (ifPresent(() => readFileSync(linkPath(), 'utf8')) !== script) writeFileSync(linkPath(), script);
 }
 
 /** After an uninstall: points the command at a copy that is left, or removes it if there is none. */
