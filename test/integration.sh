@@ -17,7 +17,7 @@ failed=
 for suite in "$@"; do
   setup=test/integration/$suite/setup.sh
   { { [ ! -f "$setup" ] || sh "$setup" >&2; } &&
-    node --import tsx --test --test-concurrency=2 --test-reporter="$reporter" "test/integration/$suite"/*.test.js; } ||
+    node --import tsx --test --test-force-exit --test-concurrency=2 --test-reporter="$reporter" "test/integration/$suite"/*.test.js; } ||
     failed="$failed $suite"
 done
 [ -z "$failed" ] || { echo "These suites failed:$failed" >&2 && exit 1; }

@@ -28,6 +28,5 @@ if [ $# -eq 0 ]; then
   set -- $(find test \( -name node_modules -o -name integration -o -name fixtures \) -prune -o -name '*.test.js' -print | sort)
 fi
 
-# Tests spend part of their time waiting on other processes, so three files keep two cores busy.
 if [ -t 1 ]; then reporter=spec; else reporter=tap; fi
-exec node --import tsx --test --test-concurrency=3 --test-reporter="$reporter" "$@"
+exec node --import tsx --test --test-concurrency=2 --test-reporter="$reporter" "$@"

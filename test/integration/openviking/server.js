@@ -80,7 +80,10 @@ export async function startOpenViking(t, { rootKey } = {}) {
         [...archives.sort(), session.uri].map((folder) => get(`/content/read?uri=${folder}/messages.jsonl`)),
       );
       const lines = files.flatMap((file) => file?.split('\n').filter(Boolean) ?? []);
-      return lines.map((line) => JSON.parse(line).parts[0].text);
+      // A commit writes its archive before it shortens the live file, so a kill in between leaves one message in both.
+      // The server gives each added message a new id, so one that was sent twice still shows twice.
+      const byId = new Map(lines.map((line) => JSON.parse(line)).map((message) => [message.id, message]));
+      return [...byId.values()].map(({ parts }) => parts[0].text);
     },
   };
   t.after(async () => {

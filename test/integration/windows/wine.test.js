@@ -1,16 +1,33 @@
 // Runs native/plugin.test.js with Node's Windows build under wine, and reports each of its tests.
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { openSync, readFileSync, realpathSync } from 'node:fs';
+import { openSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { until } from '../../support/wait.js';
 import { startGitRelay } from './git-relay.js';
 
 const tools = realpathSync(join(process.env.TEST_TOOLS, 'windows'));
 const toWindowsPath = (path) => `Z:${path.replaceAll('/', '\\')}`;
 
-test('on Windows', { timeout: 480_000 }, async (t) => {
+/** Gives the exit code and the report, or nothing if the wine server crashed. */
+async function runScenarios(env, log) {
+  // Under wine, Node cannot use a pipe that was made on the Linux side.
+  rmSync(log, { force: true });
+  const output = openSync(log, 'w');
+  const args = [join(tools, 'node/node.exe'), '--test-reporter=tap', 'native/plugin.test.js'];
+  const wine = spawn('wine', args, { cwd: import.meta.dirname, env, stdio: ['ignore', output, output] });
+  wine.unref();
+  const hasCrashed = () => readFileSync(log, 'utf8').includes('wineserver crashed');
+  try {
+    await until('the scenarios to end', () => wine.exitCode !== null || hasCrashed(), 400_000);
+    return hasCrashed() ? undefined : { code: wine.exitCode, report: readFileSync(log, 'utf8') };
+  } finally {
+    wine.kill('SIGKILL');
+  }
+}
+
+test('on Windows', { timeout: 900_000 }, async (t) => {
   const env = {
     PATH: process.env.PATH,
     LANG: 'C.UTF-8',
@@ -21,14 +38,17 @@ test('on Windows', { timeout: 480_000 }, async (t) => {
   };
   t.after(() => spawnSync('wineserver', ['--kill'], { env }));
 
-  // Under wine, Node cannot use a pipe that was made on the Linux side.
   const log = join(tools, 'scenarios.tap');
-  const output = openSync(log, 'w');
-  const args = [join(tools, 'node/node.exe'), '--test-reporter=tap', 'native/plugin.test.js'];
-  const wine = spawn('wine', args, { cwd: import.meta.dirname, env, stdio: ['ignore', output, output] });
-  const [code] = await once(wine, 'exit');
+  let run;
+  // Wine 8's server sometimes crashes when a process is killed, and everything under it then hangs. That says nothing
+  // about the product, so such a run is repeated. A run that ends is never repeated.
+  for (let attempt = 0; attempt < 4 && !run; attempt++) {
+    run = await runScenarios(env, log);
+    if (!run) t.diagnostic('The wine server crashed.');
+  }
+  assert.ok(run, `The wine server crashed in every run. See ${log}`);
 
-  const report = readFileSync(log, 'utf8');
+  const { code, report } = run;
   const results = [...report.matchAll(/^(not )?ok \d+ - (.*)\n((?: .*\n)*)/gm)];
   for (const [, failed, name, details] of results) await t.test(name, () => assert.ok(!failed, details));
   assert.ok(results.length > 0, report);
