@@ -59,6 +59,6 @@ function formatProof(
       broken.map(({ name, failure }) => (failure ? `${name}\n${indent(failure)}` : name)),
     ),
     ...list('Tests that failed before the change:', failedBefore),
-    ...list('Files whose change no test misses:', untested),
+    ...list('Files whose change no test needs:', untested),
   ].join('\n\n');
 }

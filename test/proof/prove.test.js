@@ -86,7 +86,7 @@ test('a real test proves a change, the untested file is named, nothing is touche
 
   commit({ 'README.md': '# Clock\n' });
   const { stdout, stderr } = await cli(['prove', '--base', 'HEAD~1']);
-  assert.match(stdout, /^Yes: [^]*no test misses:\n {2}src\/days\.js/);
+  assert.match(stdout, /^Yes: [^]*no test needs:\n {2}src\/days\.js/);
   assert.equal(stderr, '');
 });
 

@@ -13,7 +13,7 @@ testVerdicts({
   'approved on proof': [
     ['a test that needs the change', { ...proven('yes'), ...required }, 'run-passed change-proven'],
     [
-      'a file that no test misses',
+      'a file whose change no test needs',
       proven('yes', { untested: ['src/b.ts'] }),
       'run-passed change-proven change-untested',
       /src\/b\.ts/,

@@ -1,4 +1,4 @@
-// Takes back one changed source file at a time, to find those whose change no test misses.
+// Takes back one changed source file at a time, to find those whose change no test needs.
 import type { Operation } from '../../core/operation.ts';
 import { formatList } from '../../core/text.ts';
 import { changesPart, takeBack, type ProofFile } from './change.ts';

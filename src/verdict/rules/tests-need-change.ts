@@ -13,7 +13,8 @@ export function weighProof(facts: Facts): Reason[] {
     return rules.requireProof ? [makeReason('proof-missing', text)] : [];
   }
   const { needsChange, untested, notes } = proof;
-  const missed = untested.length > 0 ? `no test misses the change to ${formatList(untested, 10)}` : undefined;
+  const missed =
+    untested.length > 0 ? `no test fails without the change to ${formatList(untested, 10)}` : undefined;
   if (needsChange === 'yes') {
     const proven = makeReason('change-proven', 'a test fails without this change', { basis: 'proof' });
     return missed ? [proven, makeReason('change-untested', missed)] : [proven];
