@@ -27,7 +27,7 @@ async function runScenarios(env, log) {
   }
 }
 
-test('on Windows', { timeout: 900_000 }, async (t) => {
+test('on Windows', { timeout: 2_400_000 }, async (t) => {
   const env = {
     PATH: process.env.PATH,
     LANG: 'C.UTF-8',
@@ -40,9 +40,9 @@ test('on Windows', { timeout: 900_000 }, async (t) => {
 
   const log = join(tools, 'scenarios.tap');
   let run;
-  // Wine 8's server sometimes crashes when a process is killed, and everything under it then hangs. That says nothing
+  // Wine 8's server often crashes when a process is killed, and everything under it then hangs. That says nothing
   // about the product, so such a run is repeated. A run that ends is never repeated.
-  for (let attempt = 0; attempt < 4 && !run; attempt++) {
+  for (let attempt = 0; attempt < 10 && !run; attempt++) {
     run = await runScenarios(env, log);
     if (!run) t.diagnostic('The wine server crashed.');
   }
