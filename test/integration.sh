@@ -15,9 +15,11 @@ mkdir -p "$TEST_TOOLS"
 if [ -t 1 ]; then reporter=spec; else reporter=tap; fi
 failed=
 for suite in "$@"; do
+  # A crash of wine leaves processes that hold the test's sockets open for good.
+  if [ "$suite" = windows ]; then forced=--test-force-exit; else forced=; fi
   setup=test/integration/$suite/setup.sh
   { { [ ! -f "$setup" ] || sh "$setup" >&2; } &&
-    node --import tsx --test --test-force-exit --test-concurrency=2 --test-reporter="$reporter" "test/integration/$suite"/*.test.js; } ||
+    node --import tsx --test ${forced:+"$forced"} --test-concurrency=2 --test-reporter="$reporter" "test/integration/$suite"/*.test.js; } ||
     failed="$failed $suite"
 done
 [ -z "$failed" ] || { echo "These suites failed:$failed" >&2 && exit 1; }
