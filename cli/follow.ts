@@ -4,6 +4,7 @@ import { formatResult } from '../src/api/result-text.ts';
 import { readResult, type JobResult } from '../src/api/result.ts';
 import { Failure, messageOf } from '../src/core/failure.ts';
 import type { Operation } from '../src/core/operation.ts';
+import type { EvidenceAndTree } from '../src/evidence/gather.ts';
 import { markRead } from '../src/jobs/store.ts';
 import { waitForJob } from '../src/jobs/wait.ts';
 import type { ResultOptions } from './options.ts';
@@ -14,13 +15,18 @@ import { escapeControls } from './terminal/style.ts';
 const INTERRUPTED = 130;
 
 /** Waits for a job, prints its result and sets the exit code. Ctrl-C ends only the waiting. */
-export async function follow(op: Operation, id: string, options: ResultOptions): Promise<void> {
+export async function follow(
+  op: Operation,
+  id: string,
+  options: ResultOptions,
+  reading?: EvidenceAndTree,
+): Promise<void> {
   const interrupt = new AbortController();
   process.on('SIGINT', () => interrupt.abort());
   const progress = await showProgress();
   const job = await waitForJob(op.orUntil(interrupt.signal), id, progress.update).finally(progress.stop);
 
-  const result = await readResult(job);
+  const result = await readResult(job, reading);
   // A failed write to stdout ends this process at once (main.ts), so the exit code is set before anything is printed.
   process.exitCode = interrupt.signal.aborted ? INTERRUPTED : chooseExitCode(result, options);
   const saveFailure = options.out && job.status === 'done' ? trySaving(result, options.out) : undefined;

@@ -90,7 +90,7 @@ export const ask = new Command('ask')
     });
     if (options.dryRun) return printDryRun(prepared, options);
     for (const notice of prepared.notices) printNote(`warning: ${notice}`);
-    await follow(op, (await startJob(prepared.job)).id, options);
+    await follow(op, (await startJob(prepared.job)).id, options, prepared.reading);
   });
 for (const option of resultOptions()) ask.addOption(option);
 

@@ -1,5 +1,6 @@
 import type { Usage } from '../backends/backend.ts';
 import type { FailureData } from '../core/failure.ts';
+import type { EvidenceAndTree } from '../evidence/gather.ts';
 import { listUnanswered, type Job, type JobStatus } from '../jobs/record.ts';
 import type { EvidenceCache, JudgedReview } from '../review/judge.ts';
 import { isReview } from '../review/mode.ts';
@@ -39,7 +40,10 @@ export type JobResult = Partial<ReviewResult> & {
   expectedTurn: number;
 };
 
-export const readResult = (job: Job): Promise<JobResult> => buildResult(job, new Map());
+/** A review is judged by the tree as it is now. A caller that has only just read it can pass that `reading`. */
+export function readResult(job: Job, reading?: EvidenceAndTree): Promise<JobResult> {
+  return buildResult(job, new Map(reading && [[reading.tree.root, Promise.resolve(reading)]]));
+}
 
 export async function readResults(jobs: Job[], cache: EvidenceCache = new Map()): Promise<JobResult[]> {
   const results: JobResult[] = [];

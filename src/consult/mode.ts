@@ -1,3 +1,4 @@
+import type { EvidenceAndTree } from '../evidence/gather.ts';
 import type { Job } from '../jobs/record.ts';
 import type { ReusedAnswer } from '../jobs/reused.ts';
 import type { JobContext } from '../jobs/run.ts';
@@ -41,6 +42,8 @@ export type Material = {
   notices?: string[];
   /** Set if an earlier job has already answered this, so that nothing is sent. */
   reused?: ReusedAnswer;
+  /** The reading of the tree, if the result is due at once and so may be judged by it. */
+  reading?: EvidenceAndTree;
   /** The job's title if the prompt is empty. */
   title?: string;
   /** Stores whatever the mode keeps beside a new job. `partIndexes` says which part each of its chats is given. */

@@ -5,11 +5,10 @@ import { excerpt } from '../core/text.ts';
 import { outbound, type Outbound } from '../egress/outbound.ts';
 import { requirePicturesAllowed } from '../jobs/pictures.ts';
 import type { JobRequest } from '../jobs/start.ts';
-import type { Withheld } from '../workspace/files.ts';
 import { checkPrompt, measureSections, refuseIfOverBudget } from './budget.ts';
 import type { Caller } from './caller.ts';
 import { consultInput } from './input.ts';
-import type { ConsultRequest, Mode } from './mode.ts';
+import type { ConsultRequest, Material, Mode } from './mode.ts';
 import { buildInstructions } from './packet/instructions.ts';
 import { getMessageLimit, getSizer, pack, type Section } from './packet/pack.ts';
 import { chooseBackends } from './panel.ts';
@@ -19,7 +18,11 @@ import { gatherPictures } from './pictures.ts';
 export type PreparedChat = { backend: BackendName; title: string; files?: string[]; messages: Outbound[] };
 
 /** A consult that is ready to start. It has one chat for each back end and each part. */
-export type Prepared = { job: JobRequest; chats: PreparedChat[]; withheld: Withheld[]; notices: string[] };
+export type Prepared = Pick<Material, 'withheld' | 'reading'> & {
+  job: JobRequest;
+  chats: PreparedChat[];
+  notices: string[];
+};
 
 /** Gathers, redacts and lays out all that a consult opens with. Nothing is sent. */
 export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultRequest): Promise<Prepared> {
@@ -112,7 +115,7 @@ export async function prepareConsult(caller: Caller, mode: Mode, asked: ConsultR
     files,
     messages: opening.map((message) => asSent(name, message)),
   });
-  return { job, chats: chats.map(asPrepared), withheld, notices };
+  return { job, chats: chats.map(asPrepared), withheld, notices, reading: material.reading };
 }
 
 const toIdentity = ({ title, text, identity }: Section): unknown => [title, identity ?? text];

@@ -42,7 +42,8 @@ function findOmissionGaps(files: ChangedFile[]): CoverageGap[] {
   return gaps;
 }
 
-async function findMarkedGaps({ workspace: { root }, policy, only }: Subject): Promise<CoverageGap[]> {
+async function findMarkedGaps({ tree: { root, listing }, policy, only }: Subject): Promise<CoverageGap[]> {
+  if (!listing.hasMarks) return [];
   const edits = (await listMarkedEdits(root)).filter(
     ({ path }) => only.some((parent) => isAtOrBelow(parent, path)) && !policy.refusal(join(root, path)),
   );

@@ -3,7 +3,6 @@ import type { Caller } from '../consult/caller.ts';
 import type { EvidenceAndTree } from '../evidence/gather.ts';
 import { readNewestJobs, type Job } from '../jobs/record.ts';
 import { isAncestor, readBranch } from '../workspace/branch.ts';
-import { resolveCommit } from '../workspace/git.ts';
 import type { Workspace } from '../workspace/roots.ts';
 import { listFilesChangedBetween } from '../workspace/tree/compare.ts';
 import { Tree } from '../workspace/tree/tree.ts';
@@ -34,11 +33,8 @@ export async function readWork(
   gathering: Promise<EvidenceAndTree>,
 ): Promise<Work> {
   const { root, folder } = workspace;
-  const [{ tree, outputs }, head, branch] = await Promise.all([
-    gathering,
-    resolveCommit(folder, 'HEAD'),
-    readBranch(folder),
-  ]);
+  const [{ tree, outputs }, branch] = await Promise.all([gathering, readBranch(folder)]);
+  const { head } = branch;
   // The `workspace` setting can make a root of a folder that holds several repositories, and is in none itself.
   const top = head !== undefined && tree.listing.head === null ? folder : root;
   const fromRoot = (path: string): string => toRootPath({ root, folder: top }, path);

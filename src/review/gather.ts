@@ -27,13 +27,15 @@ export async function gatherReview(caller: Caller, request: ConsultRequest, room
   const review = await buildRecord(subject, contents);
   const obstacles = approval ? { lasting: [], all: [] } : await foreseeObstacles(review, subject);
   const { base, baseCommit, warnings } = subject.change;
+  const reused = approval && { ...readApprovingAnswer(approval), needsWorker: await hasChecksToRun(subject) };
   return {
     sections,
     parts,
     withheld: contents.withheld,
     warnings: [...obstacles.lasting, ...warnings],
     notices: obstacles.all,
-    reused: approval && { ...readApprovingAnswer(approval), needsWorker: await hasChecksToRun(subject) },
+    reused,
+    reading: reused && !reused.needsWorker ? subject : undefined,
     baseCommit,
     fromEmpty: baseCommit === undefined,
     title: `against ${base}`,

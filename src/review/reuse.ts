@@ -1,7 +1,6 @@
 // Decides how much of a change has to go to the reviewer, given what is already approved.
 import { areChecksAllowed } from '../checks/background.ts';
 import { listChecksFor } from '../checks/cover.ts';
-import { findChecks } from '../checks/find.ts';
 import { readCheckStatuses } from '../checks/status.ts';
 import type { Section } from '../consult/packet/pack.ts';
 import { digest } from '../core/digest.ts';
@@ -14,6 +13,7 @@ import type { Workspace } from '../workspace/roots.ts';
 import { listFilesChangedBetween } from '../workspace/tree/compare.ts';
 import type { Approvals, ReviewOutcome } from './approvals.ts';
 import { locateFinding, type Finding } from './findings/store.ts';
+import { findChecksOnce } from './run-facts.ts';
 import { toRootPath, type Subject } from './subject.ts';
 
 export type Reuse = {
@@ -105,7 +105,7 @@ export async function hasChecksToRun({
   evidence,
 }: Subject): Promise<boolean> {
   if (!areChecksAllowed(root, caller.settings)) return false;
-  const project = await findChecks(root, caller.settings, change.baseCommit, tree.listing);
+  const project = await findChecksOnce(tree, caller.settings, change.baseCommit);
   const checks = listChecksFor(
     project,
     paths.filter((path) => !isDocumentation(path)),

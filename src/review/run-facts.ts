@@ -28,8 +28,8 @@ export async function readRunFacts(
 
 const checksByTree = new WeakMap<Tree, Map<string | undefined, Promise<ProjectChecks>>>();
 
-/** Finding checks goes over every path, and `status` or a list of reviews asks several times for one reading of a tree. */
-function findChecksOnce(tree: Tree, settings: Settings, baseCommit?: string): Promise<ProjectChecks> {
+/** Finding checks goes over every path, and a review or `status` asks several times for one reading of a tree. */
+export function findChecksOnce(tree: Tree, settings: Settings, baseCommit?: string): Promise<ProjectChecks> {
   const byBase = checksByTree.get(tree) ?? new Map<string | undefined, Promise<ProjectChecks>>();
   const finding = byBase.get(baseCommit) ?? findChecks(tree.root, settings, baseCommit, tree.listing);
   checksByTree.set(tree, byBase.set(baseCommit, finding));

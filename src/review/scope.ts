@@ -32,7 +32,8 @@ export async function readChangeToReview(
   circumstances: Circumstances,
 ): Promise<ScopedChange> {
   const { folder } = workspace;
-  const [head, branch] = await Promise.all([resolveCommit(folder, 'HEAD'), readBranch(folder)]);
+  const branch = await readBranch(folder);
+  const { head } = branch;
   const read = makeChangeReader(workspace, branch, request);
   const atHead: Start = { commit: head, why: 'HEAD' };
 

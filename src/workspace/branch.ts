@@ -1,10 +1,12 @@
 // Where the current branch stands: what it shares with the default branch, and what has been pushed.
-import { askGit } from './git.ts';
+import { askGit, resolveCommit } from './git.ts';
 
 /** The latest commit that HEAD shares with a ref. */
 export type Fork = { ref: string; commit: string };
 
 export type Branch = {
+  /** None before the first commit. */
+  head?: string;
   /** None on a detached HEAD. */
   name?: string;
   isDefault: boolean;
@@ -47,7 +49,8 @@ export async function readBranch(folder: string): Promise<Branch> {
     refs.filter(({ name, isHead }) => name === wanted && !isHead).map(({ ref }) => ref);
   // A branch that was pushed without `-u` has no upstream, but does have a remote branch of its name.
   const upstreams = current ? [current.upstream, ...listOthersNamed(current.name)].filter(Boolean) : [];
-  const [defaultForks, upstreamForks] = await Promise.all([
+  const [head, defaultForks, upstreamForks] = await Promise.all([
+    current?.commit ?? resolveCommit(folder, 'HEAD'),
     findForks(folder, listOthersNamed(defaultName), refs),
     findForks(folder, upstreams, refs),
   ]);
@@ -56,7 +59,7 @@ export async function readBranch(folder: string): Promise<Branch> {
     pickLatest(folder, [...defaultForks, ...upstreamForks]),
   ]);
   const isDefault = current !== undefined && current.name === defaultName;
-  return { name: current?.name, isDefault, fork: isDefault ? unpushed : fork, unpushed };
+  return { head, name: current?.name, isDefault, fork: isDefault ? unpushed : fork, unpushed };
 }
 
 function findDefaultName(refs: Ref[]): string | undefined {

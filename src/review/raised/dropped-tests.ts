@@ -13,13 +13,16 @@ const MOST_NAMES = 8;
 const ADDED_BY_RUNNER = /\[.*\]$|\s*\(.*\)$/;
 const MAY_BE_GENERATED = /\d|[/\\]/;
 
-/** Findings for the tests that failed since `since`, and that nothing shows to be run any more. */
+/** Findings for the tests that failed since the base was committed, and that nothing shows to be run any more. */
 export async function findDroppedTests(
   root: string,
   evidence: Evidence[],
-  since: number,
+  baseCommit: string | undefined,
   isRaisedAlready: (name: string) => boolean,
 ): Promise<ReportedFinding[]> {
+  if (evidence.every(({ failingTests }) => failingTests.length === 0)) return [];
+  const baseSeconds = baseCommit && (await askGit(root, ['show', '--no-patch', '--format=%ct', baseCommit]));
+  const since = Number(baseSeconds ?? 0) * 1000;
   const runs = evidence.filter((run) => run.source !== 'reported' && !run.outside && run.startedAt >= since);
   const failures = runs.filter((run) => run.failingTests.length > 0 && !describesCode(run));
   const findings = new Map<string, ReportedFinding>();

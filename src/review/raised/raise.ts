@@ -3,15 +3,14 @@
 import { join } from 'node:path';
 import type { Check, ProjectChecks } from '../../checks/check.ts';
 import { listChecksFor } from '../../checks/cover.ts';
-import { findChecks } from '../../checks/find.ts';
 import { getShareableOutput } from '../../evidence/display/shareable-output.ts';
 import { isDocumentation } from '../../evidence/documentation.ts';
 import { readChange, type ChangedFile } from '../../workspace/change.ts';
-import { askGit } from '../../workspace/git.ts';
 import { toRelativeName } from '../../workspace/paths.ts';
 import type { Finding } from '../findings/file.ts';
 import { replaceRaisedFindings } from '../findings/store.ts';
 import type { ReportedFinding } from '../reply/findings.ts';
+import { findChecksOnce } from '../run-facts.ts';
 import { listRootPaths, toRootPath, type Subject } from '../subject.ts';
 import { findAlteredChecks } from './altered-checks.ts';
 import { findBrokenTests } from './broken-tests.ts';
@@ -45,10 +44,7 @@ async function findWeakenings(subject: Subject): Promise<ReportedFinding[]> {
   const { caller, workspace, change, work, paths, evidence, tree, policy } = subject;
   const { root, folder } = workspace;
   if (paths.every(isDocumentation)) return [];
-  const [project, baseTime] = await Promise.all([
-    findChecks(root, caller.settings, change.baseCommit, tree.listing),
-    change.baseCommit && askGit(root, ['show', '--no-patch', '--format=%ct', change.baseCommit]),
-  ]);
+  const project = await findChecksOnce(tree, caller.settings, change.baseCommit);
   const fromFolder = (path: string): string => toRelativeName(folder, join(root, path));
   const checks = listChecksFor(project, paths);
   const beside = await listChangesBeside(subject, project, checks);
@@ -70,7 +66,7 @@ async function findWeakenings(subject: Subject): Promise<ReportedFinding[]> {
   return [
     ...edits,
     ...focused.map(toFocusFinding),
-    ...(await findDroppedTests(root, shareableRuns, Number(baseTime ?? 0) * 1000, isNamedByEdit)),
+    ...(await findDroppedTests(root, shareableRuns, change.baseCommit, isNamedByEdit)),
     ...findAlteredChecks(alteredHere, fromFolder),
   ];
 }

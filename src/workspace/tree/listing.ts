@@ -19,6 +19,8 @@ export type Listing = {
   suspects: Map<string, Fingerprint | undefined>;
   /** The files in which the index differs from HEAD, each with what the index has. */
   staged: Map<string, Fingerprint>;
+  /** Whether any file may be marked assume-unchanged or skip-worktree. */
+  hasMarks: boolean;
 };
 
 const STATUS = [
@@ -41,6 +43,7 @@ const emptyListing = (): Listing => ({
   ignored: [],
   suspects: new Map(),
   staged: new Map(),
+  hasMarks: false,
 });
 
 /** Lists a work tree, with git where it can. A walk without git stops soon after `mostUntracked` files. */
@@ -81,8 +84,10 @@ async function askRepository(root: string, mostUntracked: number): Promise<Listi
   for (const entry of splitOnNul(index)) {
     const path = entry.slice(2);
     listing.tracked.push(path);
-    // `git status` does not look at a file that is marked assume-unchanged or skip-worktree.
-    if (entry[0] !== 'H' && statIfPresent(join(root, path))) listing.suspects.set(path, undefined);
+    if (entry[0] === 'H') continue;
+    // `git status` does not look at a marked file.
+    listing.hasMarks = true;
+    if (statIfPresent(join(root, path))) listing.suspects.set(path, undefined);
   }
   for (const entry of splitOnNul(status)) {
     const [kind, ...fields] = entry.split(' ');
