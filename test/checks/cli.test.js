@@ -55,6 +55,13 @@ test('with no check, or one that cannot run, the exit code is 5 and nothing has 
   assert.deepEqual((await cli(['evidence', '--json'])).json, []);
 });
 
+test('a target that make skips for a folder of its name has no result', async () => {
+  const { cli, ran } = project({ test: 'false', build: 'false' }, { 'test/a.sh': '', 'build/a.sh': '' });
+  const { code, json } = await cli(['checks', 'run', '--json']);
+  assert.deepEqual([code, ran(), json.map(({ state }) => state)], [5, [], ['missing', 'missing']]);
+  assert.match(json[0].why.text, /\.PHONY/);
+});
+
 test('a check that edits the code has no result, and a caller’s filter does not reach a check', async () => {
   const { cli } = project(
     { test: 'test -z "$$PYTEST_ADDOPTS"', build: 'echo edited >> a.js' },

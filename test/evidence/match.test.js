@@ -240,6 +240,25 @@ test('the exit code decides, and the output can only veto', () => {
   expect(NPM_BUILD, 'failed', ['npm run build', 'npx tsc && npx vite build'], { exitCode: 2, output: '' });
 });
 
+test('a target that make skipped is no pass, in any language', () => {
+  for (const [output, expected] of [
+    ["make: 'test' is up to date.\n", 'cached'],
+    ["make: `test' is up to date.", 'cached'],
+    ["mingw32-make.exe: Nothing to be done for 'test'.\r\n", 'cached'],
+    ['make: „test“ ist bereits aktuell.', 'cached'],
+    ['make: «\u00a0test\u00a0» est à jour.', 'cached'],
+    ["make: Entering directory '/p'\nmake: 'test' is up to date.\nmake: Leaving directory '/p'", 'cached'],
+    [`make: 'test' is up to date.\n${GREEN}`, 'passed'],
+    [`${GREEN}\nmake[1]: Nothing to be done for 'check'.`, 'passed'],
+    [`${GREEN}\nmake: Leaving directory '/p/test'`, 'passed'],
+  ]) {
+    expect(check('make test'), expected, ['make test'], { output });
+  }
+  const build = { ...check('make build'), kind: 'build' };
+  expect(build, 'cached', ['make build'], { output: "make: 'build' is up to date." });
+  expect(build, 'passed', ['make build'], { output: "make: Nothing to be done for 'build'." });
+});
+
 test('each command of a line has its own result', () => {
   const built = echo('build', 'tsc');
   for (const [line, exitCode, output, expected] of [

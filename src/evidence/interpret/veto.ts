@@ -1,6 +1,12 @@
 // An exit code of 0 decides that a command passed, unless its output shows otherwise.
 import type { Run } from '../run.ts';
-import { FOCUSED, REPLAYED_TASK, REPLAYED_TESTS } from '../runners/failure-patterns.ts';
+import {
+  FOCUSED,
+  MAKE_SKIPPED_BUILD,
+  MAKE_SKIPPED_TESTS,
+  REPLAYED_TASK,
+  REPLAYED_TESTS,
+} from '../runners/failure-patterns.ts';
 import { readRunnerOutput } from '../runners/runners.ts';
 import { asRunnersPrint } from '../runners/terminal-output.ts';
 import type { WorkKind } from '../shell/kinds.ts';
@@ -14,6 +20,8 @@ export function findVeto(run: Pick<Run, 'output' | 'tests' | 'outcome'>, kind: W
     const flags = '`--force` for turbo, `--skip-nx-cache` for nx, `--rerun-tasks` for Gradle';
     return { code: 'cached', text: `it replayed a cached result (add ${flags})` };
   }
+  if ((kind === 'test' ? MAKE_SKIPPED_TESTS : MAKE_SKIPPED_BUILD).test(output))
+    return { code: 'cached', text: 'make skipped it as up to date (list the target under `.PHONY:`)' };
   if (kind !== 'test') return undefined;
   if (FOCUSED.test(output)) return { code: 'narrowed', text: 'only the tests marked `only` were run' };
   // The counts of a pass have been checked, unless the `testCommands` setting leaves it to the exit code alone.

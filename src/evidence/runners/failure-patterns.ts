@@ -33,6 +33,13 @@ export const REPLAYED_TASK = anyOf(
 
 export const REPLAYED_TESTS = /^> Task \S*:test (?:UP-TO-DATE|FROM-CACHE)$/m;
 
+// A target that is not `.PHONY` is skipped, with exit code 0, when a folder such as `test/` or `build/` has its name.
+// make says so in the user's language. For tests it is enough that this is the end of the output, and names the target.
+export const MAKE_SKIPPED_TESTS =
+  /(?:^|\n)\S*make(?:\.exe)?: .*[`'"‘“„«]\s?(?:tests?|check)\s?['"’”“»].*(?:\n\S*make(?:\.exe)?: .*)?\s*$/;
+/** A build may rightly have "nothing to be done", and only the English words for the two are told apart. */
+export const MAKE_SKIPPED_BUILD = /^\S*make(?:\.exe)?: [`']build' is up to date/m;
+
 /** Most runners give no sign of `it.only` beyond a count of skipped tests. These do. */
 export const FOCUSED = anyOf(
   /# SKIP 'only' option not set|# 'only' option not set|The \.only\(\) modifier is used/,
