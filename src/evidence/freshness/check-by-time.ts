@@ -7,7 +7,7 @@ import { correctFailureTime, didClockStepBack, hasFailed } from './clock.ts';
 import { findDeletionAfter } from './deletions.ts';
 import { isByproduct, isEditBeforeRun, isOutput, isRegenerated, listChangedDuringRun } from './edits.ts';
 import { readFileChanges, type ChangedPath, type FileChanges } from './file-changes.ts';
-import type { PendingRun } from './pending-run.ts';
+import type { FileAction, PendingRun } from './pending-run.ts';
 import { findTestOutputs } from './test-outputs.ts';
 import type { TreeCapture } from './tree-captures.ts';
 
@@ -35,9 +35,7 @@ export async function checkFreshness(
     pending.before ? pending : correctFailureTime(pending, recorded),
   );
   const since = Math.min(...pendingRuns.map(({ run }) => run.startedAt));
-  const actions = new Set(pendingRuns.flatMap(({ neighbours }) => Object.values(neighbours()).flat()));
-  const inOrder = [...actions].sort((a, b) => a.startedAt - b.startedAt);
-  const changes = await readFileChanges(tree, since, inOrder, previous);
+  const changes = await readFileChanges(tree, since, listActions(pendingRuns), previous);
 
   const ownChanges = new Map(
     pendingRuns.map((pending) => [pending, findOwnChanges(pending, changes, recorded)]),
@@ -70,6 +68,15 @@ export async function checkFreshness(
     results.set(pending.run.id, { ...own, staleBecause: codeChange ?? change, isCodeSame: !codeChange });
   }
   return results;
+}
+
+/** The neighbours of all these runs, each once, in order of time. A backlog has millions with repeats, so none is copied. */
+function listActions(pendingRuns: PendingRun[]): FileAction[] {
+  const actions = new Set<FileAction>();
+  for (const { neighbours } of pendingRuns) {
+    for (const side of Object.values(neighbours())) for (const action of side) actions.add(action);
+  }
+  return [...actions].sort((a, b) => a.startedAt - b.startedAt);
 }
 
 function findOwnChanges(pending: PendingRun, changes: FileChanges, recorded: LedgerEntry[]): OwnChanges {

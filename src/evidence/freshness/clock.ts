@@ -7,8 +7,8 @@ const TOLERANCE_MS = 2000;
 
 /** Whether something that is known to have happened after a run has an earlier time. */
 export function didClockStepBack({ run, neighbours }: PendingRun): boolean {
-  const laterTimes = [Date.now(), ...neighbours().later.map(({ startedAt }) => startedAt)];
-  return laterTimes.some((time) => time < run.startedAt - TOLERANCE_MS);
+  const earliest = run.startedAt - TOLERANCE_MS;
+  return Date.now() < earliest || neighbours().later.some(({ startedAt }) => startedAt < earliest);
 }
 
 /**

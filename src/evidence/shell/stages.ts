@@ -42,8 +42,19 @@ const OPTIONS_VARIABLE = /^(?:PYTEST_ADDOPTS|GOFLAGS|NODE_OPTIONS)=(.+)/;
 const SELECTS_TOOLS =
   /(activate(\.\w+)?|nvm\.sh|sdkman-init\.sh|asdf\.sh|\.cargo\/env|profile|\.(ba|z)shrc)$/i;
 
-/** Splits a line of bash, PowerShell or cmd into its simple commands. */
+/** An agent types the same few lines again and again, and each is looked at several times. */
+const parsedLines = new Map<string, Stage[]>();
+const MOST_PARSED_LINES = 200;
+
+/** Splits a line of bash, PowerShell or cmd into its simple commands. Callers share the result, and must not change it. */
 export function parseStages(line: string): Stage[] {
+  if (parsedLines.size > MOST_PARSED_LINES) parsedLines.clear();
+  const stages = parsedLines.get(line) ?? splitLine(line);
+  parsedLines.set(line, stages);
+  return stages;
+}
+
+function splitLine(line: string): Stage[] {
   const stages: Stage[] = [];
   const outer: ShellState[] = [];
   let state: ShellState = { folder: '.', previousFolder: '$OLDPWD', pushed: [], variables: [] };
