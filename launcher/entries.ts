@@ -14,7 +14,7 @@ export const entries = {
   'hook-faults': () => require('../src/doctor/hook-faults.ts'),
 };
 
-/** V8 caches only the functions that have run, so the modules that callers wait for most are loaded first. */
+/** Loads the modules that callers wait for most, so that a new cache holds their code. */
 export function warmUp(): void {
   require('../cli/program.ts');
   require('../cli/commands/checks-actions.ts');

@@ -22,21 +22,28 @@ export function loadBundle(): Bundle {
   // V8 compares only its own version and the length of the source, and would run the cache of other code. So the
   // build ends the bundle with its hash, and a cache ends with this key.
   const key = Buffer.from(`${source.slice(-64)} ${process.version} ${process.arch}`);
-  const cachedData = readCache(key);
-  const script = new Script(source, { filename: BUNDLE, cachedData });
+  const cache = readCache(key);
+  const script = new Script(source, { filename: BUNDLE, cachedData: cache?.code });
   const module = { exports: {} as Bundle };
   script.runInThisContext()(module, createRequire(BUNDLE), BUNDLE);
-  if (!cachedData && mayWriteCache()) {
+  const save = (isFull: boolean): void =>
+    writeCache(Buffer.concat([script.createCachedData(), Buffer.of(Number(isFull)), key]));
+  if (!cache && mayWriteCache()) {
     module.exports.warmUp();
-    writeCache(Buffer.concat([script.createCachedData(), key]));
+    save(false);
   }
+  // V8 caches only the functions that have run. A review runs most of those that any command needs, so the first
+  // one to succeed saves them, unless an upgrade has replaced the cache meanwhile.
+  if (cache?.isFull === false && process.argv.includes('--review'))
+    process.once('exit', (code) => code === 0 && readCache(key) && save(true));
   return module.exports;
 }
 
-function readCache(key: Buffer): Buffer | undefined {
+function readCache(key: Buffer): { code: Buffer; isFull: boolean } | undefined {
   try {
     const bytes = readFileSync(CACHE);
-    return bytes.subarray(-key.length).equals(key) ? bytes.subarray(0, -key.length) : undefined;
+    if (!bytes.subarray(-key.length).equals(key)) return undefined;
+    return { code: bytes.subarray(0, -key.length - 1), isFull: bytes.at(-key.length - 1) === 1 };
   } catch {
     return undefined;
   }
@@ -57,7 +64,7 @@ function writeCache(bytes: Buffer): void {
     writeFileSync(draft, bytes, { flush: true });
     renameSync(draft, CACHE);
   } catch {
-    // The disk may be full. Without a cache, a start is only slower.
+    // The disk may be full, or the folder read-only. Without a cache, a start is only slower.
     rmSync(draft, { force: true });
   }
 }

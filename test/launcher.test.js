@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { newUser } from './support/user.js';
@@ -19,6 +19,18 @@ test('the cache of compiled code never changes what runs', async (t) => {
       assert.equal(await readHelp(), help);
       assert.deepEqual(readFileSync(cache).subarray(-64), original.subarray(-64));
     }
+  });
+
+  await t.test('the first review adds the code that it ran, and later ones leave it alone', async () => {
+    const repository = user.repository({ 'a.js': '' });
+    repository.write({ 'a.js': 'export {};\n' });
+    const review = async () => (await repository.cli(['--review', '--dry-run'])).stdout;
+    const [before, packet] = [statSync(cache), await review()];
+    const after = statSync(cache);
+    assert.ok(after.size > before.size);
+    assert.match(packet, /export \{\};/);
+    assert.equal(await review(), packet);
+    assert.equal(statSync(cache).mtimeMs, after.mtimeMs);
   });
 
   await t.test('one of another build is not run, even if that has the same length', async () => {

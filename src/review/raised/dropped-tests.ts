@@ -1,10 +1,12 @@
 // A test that the agent wrote, saw fail and then removed is in no diff. Only the ledger shows it.
+import { getShareableOutput } from '../../evidence/display/shareable-output.ts';
 import { describesCode, toCommandKey } from '../../checks/match.ts';
 import { excerpt } from '../../core/text.ts';
 import type { Evidence } from '../../evidence/run.ts';
 import { quoteCommand } from '../../verdict/check-results.ts';
 import { askGit } from '../../workspace/git.ts';
 import type { ReportedFinding } from '../reply/findings.ts';
+import type { Subject } from '../subject.ts';
 
 const MOST_TESTS = 20;
 const MOST_NAMES = 8;
@@ -15,15 +17,16 @@ const MAY_BE_GENERATED = /\d|[/\\]/;
 
 /** Findings for the tests that failed since the base was committed, and that nothing shows to be run any more. */
 export async function findDroppedTests(
-  root: string,
-  evidence: Evidence[],
-  baseCommit: string | undefined,
+  { workspace: { root }, change: { baseCommit }, evidence, policy }: Subject,
   isRaisedAlready: (name: string) => boolean,
 ): Promise<ReportedFinding[]> {
   if (evidence.every(({ failingTests }) => failingTests.length === 0)) return [];
   const baseSeconds = baseCommit && (await askGit(root, ['show', '--no-patch', '--format=%ct', baseCommit]));
   const since = Number(baseSeconds ?? 0) * 1000;
-  const runs = evidence.filter((run) => run.source !== 'reported' && !run.outside && run.startedAt >= since);
+  const runs = evidence
+    .filter((run) => run.source !== 'reported' && !run.outside && run.startedAt >= since)
+    // A finding quotes a test's name, which is subject to the file policy like any other text.
+    .filter((run) => getShareableOutput(policy, run) !== undefined);
   const failures = runs.filter((run) => run.failingTests.length > 0 && !describesCode(run));
   const findings = new Map<string, ReportedFinding>();
   for (const failure of failures.slice(-MOST_TESTS)) {

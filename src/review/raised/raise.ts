@@ -3,7 +3,6 @@
 import { join } from 'node:path';
 import type { Check, ProjectChecks } from '../../checks/check.ts';
 import { listChecksFor } from '../../checks/cover.ts';
-import { getShareableOutput } from '../../evidence/display/shareable-output.ts';
 import { isDocumentation } from '../../evidence/documentation.ts';
 import { readChange, type ChangedFile } from '../../workspace/change.ts';
 import { toRelativeName } from '../../workspace/paths.ts';
@@ -41,7 +40,7 @@ export async function raiseFindings(subject: Subject): Promise<Finding[]> {
 }
 
 async function findWeakenings(subject: Subject): Promise<ReportedFinding[]> {
-  const { caller, workspace, change, work, paths, evidence, tree, policy } = subject;
+  const { caller, workspace, change, work, paths, tree, policy } = subject;
   const { root, folder } = workspace;
   if (paths.every(isDocumentation)) return [];
   const project = await findChecksOnce(tree, caller.settings, change.baseCommit);
@@ -52,8 +51,7 @@ async function findWeakenings(subject: Subject): Promise<ReportedFinding[]> {
   const changed = [...paths, ...listRootPaths(workspace, beside)];
   const isNamedByEdit = (name: string): boolean =>
     edits.some(({ problem }) => problem.includes(JSON.stringify(name)));
-  // A finding quotes a manifest or a test's name, which is subject to the file policy like any other text.
-  const shareableRuns = evidence.filter((run) => getShareableOutput(policy, run) !== undefined);
+  // A finding quotes a manifest, which is subject to the file policy like any other text.
   const alteredHere = project.altered
     .filter(({ file }) => changed.includes(file))
     .map((check) =>
@@ -66,7 +64,7 @@ async function findWeakenings(subject: Subject): Promise<ReportedFinding[]> {
   return [
     ...edits,
     ...focused.map(toFocusFinding),
-    ...(await findDroppedTests(root, shareableRuns, change.baseCommit, isNamedByEdit)),
+    ...(await findDroppedTests(subject, isNamedByEdit)),
     ...findAlteredChecks(alteredHere, fromFolder),
   ];
 }
