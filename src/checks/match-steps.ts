@@ -112,7 +112,7 @@ export function findScriptProblem(run: Run, check: Check, steps: Step[]): string
   const scripts = check.kind === 'test' ? [...declared, ...parseEchoedScripts(output)] : declared;
   const hidesExit = (script: Stage[]): boolean => {
     if (check.kind === 'test' && script.some(runsTests))
-      return scriptHidesExit(script, readRunnerOutput(output, [undefined]).summaries);
+      return scriptHidesExit(script, () => readRunnerOutput(output, [undefined]).summaries);
     // A script may tidy up with `rm -r dist || true`. Where no command of the check's kind is known, its last is taken.
     const ofKind = script.filter((stage) => findKind(stage) === check.kind);
     const isLastLine = script === declared.at(-1);

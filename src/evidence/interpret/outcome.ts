@@ -75,7 +75,7 @@ function collectFacts(command: CommandResult, testCommands: string[]): RunFacts 
   const silent = reading.total === null && reading.failures.length === 0;
   const hidden =
     tested.some((stage) => isExitHidden(stages, stage, tested.length === 1 && !silent)) ||
-    scripts.some((script) => scriptHidesExit(script, reading.summaries));
+    scripts.some((script) => scriptHidesExit(script, () => reading.summaries));
   return { ...command, ...reading, output, tested, scripts, byExitAlone, hidden, silent };
 }
 

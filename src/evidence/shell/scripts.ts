@@ -38,9 +38,9 @@ export function findTestStages(
 }
 
 /** In a script such as `jest; mocha`, the `;` hides an exit code. It is trusted if each runner printed its summary. */
-export function scriptHidesExit(script: Stage[], summaries: number): boolean {
+export function scriptHidesExit(script: Stage[], countSummaries: () => number): boolean {
   const tested = script.filter(runsTests);
-  const onlySequenced =
-    script.every(({ after }) => !after.startsWith('|')) && tested.length > 1 && summaries >= tested.length;
-  return !onlySequenced && tested.some((stage) => isExitHidden(script, stage));
+  if (!tested.some((stage) => isExitHidden(script, stage))) return false;
+  const isPiped = script.some(({ after }) => after.startsWith('|'));
+  return isPiped || tested.length < 2 || countSummaries() < tested.length;
 }
