@@ -10,7 +10,6 @@ import type { PendingRun } from './pending-run.ts';
 import { findTestOutputs } from './test-outputs.ts';
 import { captureTree, isSameCapture, readCaptures, writeCaptures } from './tree-captures.ts';
 
-/** Checking by time is slow, and in a long backlog only the latest runs and the checks are worth it. */
 const MOST_CHECKED = 200;
 
 export type TreeComparison = {
@@ -31,8 +30,7 @@ export async function bindRunsToTree(
   if (tree instanceof Error) return { differences: new Map(), outputs: new Set(), error: tree };
   const { latest, trees } = readCaptures(tree.root);
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
-  const eligible = added.filter(({ run }) => explainIneligible(run) === undefined);
-  const checked = eligible.filter(({ run }, at) => checksCode(run) || at >= eligible.length - MOST_CHECKED);
+  const checked = chooseRunsToCheck(added.filter(({ run }) => explainIneligible(run) === undefined));
   const fresh: LedgerEntry[] = [];
   for (const [id, { isCodeSame, ...freshness }] of await checkFreshness(checked, tree, entries, latest)) {
     const entry = Object.assign(byId.get(id) ?? {}, freshness) as LedgerEntry;
@@ -56,6 +54,19 @@ export async function bindRunsToTree(
   if (hasAdditions || !isSameCapture(latest, capture))
     writeCaptures(tree.root, { latest: capture, trees: kept });
   return { differences, outputs };
+}
+
+/**
+ * Checking by time is slow, and a run that is left out counts as stale. So of a long backlog it takes the latest
+ * runs, and before them every run of a check except a pass that was later repeated.
+ */
+function chooseRunsToCheck(eligible: PendingRun[]): PendingRun[] {
+  const toLine = ({ run }: PendingRun): string => `${run.cwd}\0${run.command}`;
+  const passes = eligible.filter(({ run }) => run.outcome === 'passed');
+  const latestPasses = new Set(new Map(passes.map((pass) => [toLine(pass), pass])).values());
+  const matters = (pending: PendingRun): boolean =>
+    pending.run.outcome === 'passed' ? latestPasses.has(pending) : checksCode(pending.run);
+  return eligible.filter((pending, at) => at >= eligible.length - MOST_CHECKED || matters(pending));
 }
 
 export function toEvidence(entry: LedgerEntry, { differences, error }: TreeComparison): Evidence {
