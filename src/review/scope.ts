@@ -69,7 +69,7 @@ async function findStart(folder: string, base: string): Promise<Start> {
 
 function makeChangeReader(
   workspace: Workspace,
-  { name, fork }: Branch,
+  { head, name, fork }: Branch,
   request: ConsultRequest,
 ): ChangeReader {
   const { only } = request;
@@ -78,7 +78,7 @@ function makeChangeReader(
   return async ({ commit, why }, rest = {}) => {
     const scope = { ...rest, only, since: commit, fromEmpty: commit === undefined, fold };
     const [change, outside] = await Promise.all([
-      readChange(workspace, scope),
+      readChange(workspace, scope, head),
       fork && commit && !rest.target ? countCommits(workspace.folder, fork.commit, commit) : 0,
     ]);
     const words = [

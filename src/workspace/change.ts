@@ -45,11 +45,21 @@ export type ChangeScope = {
 
 const MOST_WARNINGS = 20;
 
-/** The work tree's change, untracked files included, under the file policy and redacted. */
-export async function readChange(workspace: Workspace, scope: ChangeScope = {}): Promise<Change> {
+/**
+ * The work tree's change, untracked files included, under the file policy and redacted. A caller that has just
+ * resolved HEAD can pass it as `knownHead`.
+ */
+export async function readChange(
+  workspace: Workspace,
+  scope: ChangeScope = {},
+  knownHead?: string,
+): Promise<Change> {
   const { folder } = workspace;
   const only = (scope.file ? [scope.file] : scope.only)?.map((path) => locateInside(workspace, path));
-  const [top, head] = await Promise.all([requireRepository(folder), resolveCommit(folder, 'HEAD')]);
+  const [top, head] = await Promise.all([
+    requireRepository(folder),
+    knownHead ?? resolveCommit(folder, 'HEAD'),
+  ]);
   const start =
     scope.since ?? (scope.base === undefined ? head : (await requireFork(folder, scope.base)).commit);
   const baseCommit = scope.fromEmpty ? undefined : start;
