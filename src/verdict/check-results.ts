@@ -73,9 +73,10 @@ function explainResult(
       `run ${name}: no run of this ${check.kind} check has been witnessed (at a terminal, use \`dualbrain checks run\`)`,
     );
   }
-  const text =
-    why.code === 'stale'
-      ? `run ${name} again: ${why.text} after its last run`
-      : `run ${name} exactly so: ${quoteCommand(run)} does not count, since ${why.text}`;
-  return makeReason(MISS_CODES[why.code], text);
+  const code = MISS_CODES[why.code];
+  if (why.code === 'stale') return makeReason(code, `run ${name} again: ${why.text} after its last run`);
+  // dualbrain ran it as written, so another run would end the same way.
+  if (run.check && run.status === 'finished' && isSameCheck(run.check, check))
+    return makeReason(code, `fix ${name}, or name another check with \`dualbrain checks add\`: ${why.text}`);
+  return makeReason(code, `run ${name} exactly so: ${quoteCommand(run)} does not count, since ${why.text}`);
 }

@@ -62,6 +62,19 @@ test('a target that make skips for a folder of its name has no result', async ()
   assert.match(json[0].why.text, /\.PHONY/);
 });
 
+test('a Makefile that goes on after an error gives no pass', async () => {
+  const recipe = 'test:\n\tsh tests.sh\n\techo done\n';
+  for (const [head, expected] of [
+    ['.IGNORE:', 'missing'],
+    ['.IGNORE: clean', 'passed'],
+    ['.ONESHELL:', 'missing'],
+    ['.ONESHELL:\n.SHELLFLAGS := -eu -c', 'passed'],
+  ]) {
+    const { cli } = project({}, { Makefile: `${head}\n${recipe}`, 'tests.sh': 'true' });
+    assert.deepEqual(summarise(await cli(['checks', 'run', '--json'])), [`make test: ${expected}`], head);
+  }
+});
+
 test('a check that edits the code has no result, and a caller’s filter does not reach a check', async () => {
   const { cli } = project(
     { test: 'test -z "$$PYTEST_ADDOPTS"', build: 'echo edited >> a.js' },

@@ -69,7 +69,9 @@ function findScriptChecks(folder: Folder, data: unknown): FoundCheck[] {
   const manager = findPackageManager(folder);
   return CHECK_SCRIPTS.flatMap(([kind, names]): FoundCheck | [] => {
     const name = names.find(
-      (script) => tasks.has(script) && (canBeCheck(tasks, script, kind) || findStopWatching(tasks, script)),
+      (script) =>
+        tasks.has(script) &&
+        (canBeCheck(tasks, script, kind) || (kind === 'test' && findStopWatching(tasks, script))),
     );
     if (name === undefined || (kind === 'test' && hasNothingToTest(folder, tasks, name, data))) return [];
     const stopWatching = findStopWatching(tasks, name);

@@ -6,12 +6,15 @@ import type { Tasks } from './tasks.ts';
 
 export const TEST_SCRIPTS = ['test', 'test:ci', 'test:run', 'test:unit', 'tests', 'unit', 'test:all'];
 
-/** Of each row, the first script that can be a check is one. */
+/** Of each row, the first script that can be a check is one. `test` counts for the kind of work that it does. */
 export const CHECK_SCRIPTS: [CheckKind, string[]][] = [
   ['test', TEST_SCRIPTS],
   ['build', ['build', 'compile']],
-  ['build', ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types', 'tsc']],
-  ['lint', ['lint', 'lint:check']],
+  [
+    'build',
+    ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types', 'tsc', 'test'],
+  ],
+  ['lint', ['lint', 'lint:check', 'test']],
 ];
 
 const CALLS_SCRIPTS =

@@ -11,13 +11,15 @@ const MAKE_RULE =
 const JUST_RECIPE =
   /^@?([\w-]+)(?: +[*+$]?[\w-]+=\S+| +\*[\w-]+)* *:(?!=)([^\n#]*)()(?:#.*)?((?:\n(?:[ \t].*|(?=\n)))*)/gm;
 const VARIABLE = /^(?:export +)?([\w-]+) *(?::|\?|\+)?= *(.*)/gm;
+const STOPS_AT_ERROR = /^\.?SHELL(FLAGS)?\b.*[ =](-[a-z]*e[a-z]*|errexit)\b|^\.POSIX:/m;
 const WHOLE_PYTEST = /^(?:\S+ (?:run|-m) )?pytest(?: -[vqxs]+)*$/;
 const C_SOURCE = new RegExp(`\\.(${languages.c.join('|')})$`);
 
 export const make: Ecosystem = {
   findManifest: (folder) => folder.pick('GNUmakefile', 'makefile', 'Makefile'),
   findChecks(folder, manifest) {
-    const tasks = parseTasks(folder.read(manifest), MAKE_RULE, /\$[({]([\w-]+)[)}]/g);
+    const source = folder.read(manifest);
+    const tasks = applyErrorRules(parseTasks(source, MAKE_RULE, /\$[({]([\w-]+)[)}]/g), source);
     const checks = findTaskChecks('make', folder, manifest, tasks);
     const first = [...tasks.keys()].find((name) => !/^\.|%/.test(name));
     if (
@@ -41,6 +43,17 @@ export const just: Ecosystem = {
   },
 };
 
+/** make stops at a line that fails, unless one of two special targets says otherwise. This words them as a shell would. */
+function applyErrorRules(tasks: Tasks, source: string): Tasks {
+  const ignored = tasks.get('.IGNORE')?.calls;
+  const goesOn = tasks.has('.ONESHELL') && !STOPS_AT_ERROR.test(source);
+  const reword = (name: string, lines: string[]): string[] => {
+    if (ignored?.length === 0 || ignored?.includes(name)) return lines.map((line) => `${line} || true`);
+    return goesOn && lines.length > 0 ? [lines.join('\n')] : lines;
+  };
+  return new Map([...tasks].map(([name, task]) => [name, { ...task, lines: reword(name, task.lines) }]));
+}
+
 /** The first target of a C project builds it, unless it is there to print help, to install or to run the program. */
 const isDefaultBuild = (tasks: Tasks, first: string): boolean =>
   !/^(help|usage|install|clean|run|test|check)/.test(first) &&
@@ -53,8 +66,8 @@ function findTaskChecks(program: string, folder: Folder, manifest: string, tasks
   );
   const names = {
     test: ['test', 'tests', ...(checkRunsTests ? ['check'] : [])],
-    build: ['build'],
-    lint: ['lint'],
+    build: ['build', 'test'],
+    lint: ['lint', 'test'],
   };
   return (['test', 'build', 'lint'] as const).flatMap((kind) => {
     const name = names[kind].find((target) => canBeCheck(tasks, target, kind));

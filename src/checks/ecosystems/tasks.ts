@@ -1,4 +1,6 @@
 // Named tasks that call each other: package scripts, make targets and just recipes.
+import { findKind, isInert, isTaskRunner } from '../../evidence/shell/kinds.ts';
+import { parseStages, type Stage } from '../../evidence/shell/stages.ts';
 import type { Folder } from '../discovery/folder.ts';
 import type { CheckKind } from '../check.ts';
 import type { FoundCheck } from './ecosystem.ts';
@@ -16,6 +18,7 @@ const NEVER_ENDS =
 /** It rewrites the user's files, or acts on something other than them. */
 const HAS_EFFECTS =
   / --(fix|write|apply)(?![\w=-])|\b(prettier|gofmt)\b[^&|;]* -w\b|\b(deploy|publish)\b(?![\w./:-])|\bdocker(.compose)? (build|push)/;
+const OWN_TASK = /^(?:(?:npm|pnpm|yarn|bun)(?: run)?|make|just|deno task) (\S+)$/;
 const DOES_NOTHING = /^\s*(echo\b[^>]*|exit( 0)?|true|:)?\s*$/;
 const PLACEHOLDER =
   /^echo\b[^&|;]*\b(no (\w+ )?tests?|not (yet )?implemented|todo)\b[^&|;]*(&&|;) *exit \d+$/i;
@@ -42,6 +45,17 @@ export function listReached(tasks: Tasks, name: string): [string, Task][] {
 export const listReachedLines = (tasks: Tasks, name: string): string[] =>
   listReached(tasks, name).flatMap(([, { lines }]) => lines);
 
+/** Projects without tests often give that name to a linter or a compiler. One command that we do not know may be a test. */
+function findKindOfTestTask(tasks: Tasks, lines: string[]): CheckKind {
+  // The lines of such a task are among `lines` already.
+  const callsOwnTask = ({ text }: Stage): boolean => tasks.has(OWN_TASK.exec(text)?.[1] ?? '');
+  const kinds = lines
+    .flatMap((line) => parseStages(line))
+    .filter((stage) => !isInert(stage) && !callsOwnTask(stage))
+    .map((stage) => (isTaskRunner(stage) ? 'test' : (findKind(stage) ?? 'test')));
+  return (['test', 'build', 'lint'] as const).find((kind) => kinds.includes(kind)) ?? 'test';
+}
+
 /**
  * Whether a task exists, does something (unlike npm's placeholder), and can be run unattended. A test task is kept
  * whatever its effects, since without it a build would be enough for an approval.
@@ -50,7 +64,8 @@ export function canBeCheck(tasks: Tasks, name: string, kind: CheckKind): boolean
   const lines = listReachedLines(tasks, name);
   const isUnfit = (line: string): boolean =>
     NEVER_ENDS.test(line) || (kind !== 'test' && HAS_EFFECTS.test(line));
-  return !lines.every(doesNothing) && !lines.some(isUnfit);
+  if (lines.every(doesNothing) || lines.some(isUnfit)) return false;
+  return (kind !== 'test' && name !== 'test') || findKindOfTestTask(tasks, lines) === kind;
 }
 
 type TaskSource = { folder: Folder; manifest: string; tasks: Tasks };

@@ -30,12 +30,12 @@ const RUNS_NOTHING = anyOf(
   / (--(test-)?dry-run|--dryRun|-DskipTests|-Dmaven\.test\.skip)(=true)?( |$)/,
 );
 const LINTS = anyOf(
-  /^(eslint|oxlint|biome|prettier|oxfmt|stylelint|ruff|flake8|pylint|black|isort|rubocop|phpstan|phpcs|pint|shellcheck|golangci-lint|staticcheck|swiftlint|ktlint)( |$)/,
+  /^(eslint|tslint|jshint|xo|(semi)?standard|oxlint|biome|prettier|oxfmt|stylelint|ruff|flake8|pylint|black|isort|rubocop|phpstan|phpcs|pint|shellcheck|golangci-lint|staticcheck|swiftlint|ktlint)( |$)/,
   /^(cargo|go|dotnet|deno|next|ng|zig|dart|flutter|mix) (clippy|vet|lint|fmt|format|analyze|credo)\b/,
   /^(mvnw?|gradlew?)( -\S+)* \S*(lint|spotless|checkstyle|detekt)\S*( -\S+)*$/,
 );
 const BUILDS = anyOf(
-  /^(tsc|vue-tsc|svelte-check|mypy|pyright|msbuild|MSBuild|xcodebuild|webpack|esbuild|rollup|tsup|gcc|g\+\+|clang(\+\+)?|rustc|javac|ninja|py_compile|compileall)( |$)/,
+  /^(tsc|vue-tsc|svelte-check|mypy|pyright|msbuild|MSBuild|xcodebuild|webpack|esbuild|rollup|tsup|gcc|g\+\+|clang(\+\+)?|rustc|javac|ninja|py_compile|compileall|node (--check|-c))( |$)/,
   /^(cargo|go|dotnet|deno|swift|vite|next|nuxt|astro|ng|zig|flutter|bazel|react-scripts|mix)( \+\S+)? (build|check|compile)\b/,
   /^(g?make( -\S+| \d+| all)*$|cmake --build|(mvnw?|gradlew?) (.* )?\S*(compile|assemble|build|package|install|verify))/,
 );
