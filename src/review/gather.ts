@@ -7,6 +7,7 @@ import { assessCoverage } from './coverage.ts';
 import { findOriginalRequest } from './earlier-request.ts';
 import { listLiveFindings } from './findings/live.ts';
 import { readFindings, type Finding } from './findings/store.ts';
+import { warnOfIgnoredImports } from './ignored-imports.ts';
 import { foreseeObstacles } from './obstacles.ts';
 import { buildParts, buildSections, type Contents } from './packet.ts';
 import { isRaisedByDualbrain, raiseFindings } from './raised/raise.ts';
@@ -32,7 +33,7 @@ export async function gatherReview(caller: Caller, request: ConsultRequest, room
     sections,
     parts,
     withheld: contents.withheld,
-    warnings: [...obstacles.lasting, ...warnings],
+    warnings: [...obstacles.lasting, ...warnings, ...warnOfIgnoredImports(subject)],
     notices: obstacles.all,
     reused,
     reading: reused && !reused.needsWorker ? subject : undefined,

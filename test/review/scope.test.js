@@ -162,3 +162,21 @@ test('a lockfile or an icon can be approved by itself, and a program cannot', as
   assertReview(result, 'approved', ['Cargo.lock']);
   assert.match(result.packet, /serde: 1\.0\.1 → 1\.0\.2/);
 });
+
+test('an import of source that git ignores is warned of, and one of a dependency or a build is not', async () => {
+  const { write, review } = project({ files: { '.gitignore': 'lib/\nlocal.py\nnode_modules\ndist\n' } });
+  write({
+    'src/lib/utils.ts': '',
+    'src/lib/unused.ts': '',
+    'local.py': '',
+    'node_modules/index.js': '',
+    'dist/app.js': '',
+    'src/app.ts': "import '../dist/app.js';\nimport '../node_modules/index.js';\nconst local = 1;\n",
+  });
+  assert.deepEqual((await review()).warnings, []);
+  write({ 'src/app.ts': "import { cn } from '@/lib/utils';\n", 'run.py': 'from local import PORT\n' });
+  assert.match(
+    (await review()).warnings[0],
+    /import local\.py(,| and) src\/lib\/utils\.ts, which git ignores/,
+  );
+});

@@ -142,11 +142,11 @@ function isIgnoredBy(rules: RuleFile[], path: string): boolean {
 }
 
 /** Git also passes over a folder that it may not read. */
-function readEntries(folder: string): Dirent[] {
+export function readEntries(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
-    if (hasCode(error, 'EACCES', 'EPERM', 'ENOENT', 'ENOTDIR')) return [];
+    if (hasCode(error, 'EACCES', 'EPERM', 'ENOENT', 'ENOTDIR', 'ELOOP')) return [];
     throw error;
   }
 }
