@@ -43,8 +43,9 @@ export function discoverPackages(top: Folder): Discovery {
   };
   for (const folder of top.walk((below) => !isSideFolder(below))) {
     const here = findPackagesIn(folder).filter(
-      // A manifest deep among a package's tests is their input. .NET keeps real projects there.
-      ({ name }) => name === 'dotnet' || !isAmongTests(folder, byFolder),
+      // A manifest deep among a package's tests is their input, unless a workspace lists it. .NET keeps real projects there.
+      ({ name, found }) =>
+        name === 'dotnet' || found.some(({ workspace }) => workspace) || !isAmongTests(folder, byFolder),
     );
     if (here.length > 0) byFolder.set(folder, here);
   }

@@ -33,7 +33,9 @@ export const node: Ecosystem = {
   findManifest: (folder) => folder.pick('package.json'),
   findChecks(folder, manifest) {
     const data = folder.parse(manifest);
-    const checks = findScriptChecks(folder, data);
+    const scripted = findScriptChecks(folder, data);
+    const hasTests = scripted.some(({ kind }) => kind === 'test');
+    const checks = hasTests ? scripted : [...findRunnerCheck(folder, data), ...scripted];
     return checks.some(({ kind }) => kind !== 'lint') ? checks : [...findTypeCheck(folder, data), ...checks];
   },
 };
@@ -99,10 +101,23 @@ function hasNothingToTest(folder: Folder, tasks: Tasks, name: string, data: unkn
   );
 }
 
+const dependsOn = (data: unknown, name: string): boolean =>
+  ['dependencies', 'devDependencies'].some((list) => dig(data, list, name));
+
+/** An agent that adds the first tests often adds no script for them, and a build would then be enough. */
+function findRunnerCheck(folder: Folder, data: unknown): FoundCheck[] {
+  const runner = ['vitest', 'jest'].find((name) => dependsOn(data, name));
+  const isOwn = (below: Folder): boolean => !below.files.has('package.json');
+  // In a workspace, the root's script may be what runs a member's tests.
+  if (!runner || findWorkspaceRoot(folder)) return [];
+  if (![...folder.walk(isOwn)].some((at) => at.list(TEST_FILE).length > 0)) return [];
+  const command = `npx --no-install ${runner === 'vitest' ? 'vitest run' : runner}`;
+  return [{ kind: 'test', command, define: () => addRunnerSettings({}, folder, data) }];
+}
+
 /** Expo apps and small servers have no script to check them, only TypeScript. `tsc` skips a project's references. */
 function findTypeCheck(folder: Folder, data: unknown): FoundCheck[] {
-  const hasCompiler = ['dependencies', 'devDependencies'].some((list) => dig(data, list, 'typescript'));
-  const settings = hasCompiler ? folder.parse('tsconfig.json') : undefined;
+  const settings = dependsOn(data, 'typescript') ? folder.parse('tsconfig.json') : undefined;
   if (!settings || dig(settings, 'references') || !folder.holds(/\.tsx?$/)) return [];
   const define = (): Definition =>
     defineFrom(folder, /^tsconfig\.json$/, pickKeys('include|exclude|files|noCheck'));
