@@ -20,6 +20,8 @@ export type Check = {
   workspace?: string;
   /** The endings of the source files that it is for, such as `py`. Absent if it is for any language. */
   extensions?: string[];
+  /** A make target that is not `.PHONY`, beside a folder of its name. make may take it to be up to date. */
+  mayBeSkipped?: true;
   /** The base lacks it, so the author of the change may have chosen it. */
   addedByChange?: true;
   /** The user named it with `dualbrain checks add`. */

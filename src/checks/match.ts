@@ -1,6 +1,6 @@
 // What the ledger says of a check. Nothing here reads a file, a process or the clock.
 import { listSteps, type Step } from '../evidence/interpret/steps.ts';
-import { findVeto } from '../evidence/interpret/veto.ts';
+import { findVeto, SKIPPED_BY_MAKE } from '../evidence/interpret/veto.ts';
 import type { Evidence, Run } from '../evidence/run.ts';
 import type { Check } from './check.ts';
 import { findMatchingSteps, findScriptProblem, isStricterThan, isVariationOf } from './match-steps.ts';
@@ -76,7 +76,9 @@ function judgeAttempt(run: Run, check: Check): 'passed' | 'failed' | Miss {
   if (has('hidden')) return unclear('a pipe, `;` or `||` hides its exit code');
   if (has('suspect')) return unclear('another part of the command may be what failed');
   if (has('unknown') || steps.length === 0) return unclear(run.unknownBecause ?? 'its exit code is unknown');
-  const veto = findVeto(run, check.kind);
+  // Under `-s` or `.SILENT`, make does not say that it skipped a target.
+  const isSkipped = check.mayBeSkipped && run.output.trim() === '';
+  const veto = isSkipped ? SKIPPED_BY_MAKE : findVeto(run, check.kind);
   if (veto) return veto.code === 'failed' ? 'failed' : { code: veto.code, text: veto.text };
   const problem = findScriptProblem(run, check, steps);
   return problem ? unclear(problem) : 'passed';

@@ -75,6 +75,19 @@ test('a Makefile that goes on after an error gives no pass', async () => {
   }
 });
 
+test('a silent make passes a target beside a folder of its name only if that is phony', async () => {
+  for (const [heading, options, state] of [
+    ['.SILENT:', [], 'missing'],
+    ['MAKEFLAGS += --silent', [], 'missing'],
+    ['', ['-s'], 'missing'],
+    ['.PHONY: test', ['-s'], 'passed'],
+  ]) {
+    const { cli } = project({}, { Makefile: `${heading}\ntest:\n\tsh test/a.sh\n`, 'test/a.sh': '' });
+    await cli(['run', '--', 'make', ...options, 'test']);
+    assert.deepEqual(summarise(await cli(['checks', '--json'])), [`make test: ${state}`], heading);
+  }
+});
+
 test('a check that edits the code has no result, and a caller’s filter does not reach a check', async () => {
   const { cli } = project(
     { test: 'test -z "$$PYTEST_ADDOPTS"', build: 'echo edited >> a.js' },

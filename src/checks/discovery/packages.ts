@@ -120,6 +120,7 @@ function toDiscovered(
   const { kind, command, runs, task = kind, define = () => ({}) } = found;
   const check: Check = { command, folder: folder.path, kind, from: folder.locate(manifest) };
   if (runs?.length) check.runs = runs;
+  if (found.mayBeSkipped) check.mayBeSkipped = true;
   if (found.workspace) check.workspace = found.workspace.path;
   if (covered.length > 0) check.covers = covered.map(({ path }) => path);
   const reached = entered.flatMap((other) => other.ecosystem.extensions ?? []);

@@ -14,6 +14,7 @@ export type FoundCheck = {
   /** For a script or target: its lines, and those of all that it calls. */
   reaches?: string[];
   workspace?: Folder;
+  mayBeSkipped?: boolean;
   /** Called only when two versions of the project are compared. */
   define?: () => Definition;
   /** The other packages that its run includes. */

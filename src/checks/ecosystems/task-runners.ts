@@ -20,7 +20,14 @@ export const make: Ecosystem = {
   findChecks(folder, manifest) {
     const source = folder.read(manifest);
     const tasks = applyErrorRules(parseTasks(source, MAKE_RULE, /\$[({]([\w-]+)[)}]/g), source);
-    const checks = findTaskChecks('make', folder, manifest, tasks);
+    const phony = tasks.get('.PHONY')?.calls ?? [];
+    const checks = findTaskChecks('make', folder, manifest, tasks).map(
+      ({ task = '', ...check }): FoundCheck => ({
+        ...check,
+        task,
+        mayBeSkipped: folder.children.has(task) && !phony.includes(task),
+      }),
+    );
     const first = [...tasks.keys()].find((name) => !/^\.|%/.test(name));
     if (
       first &&

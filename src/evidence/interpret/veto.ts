@@ -14,14 +14,18 @@ import type { WorkKind } from '../shell/kinds.ts';
 /** `text` is a clause: "no test was found". */
 export type Veto = { code: 'failed' | 'cached' | 'narrowed' | 'unclear'; text: string };
 
+export const SKIPPED_BY_MAKE: Veto = {
+  code: 'cached',
+  text: 'make skipped it as up to date (list the target under `.PHONY:`)',
+};
+
 export function findVeto(run: Pick<Run, 'output' | 'tests' | 'outcome'>, kind: WorkKind): Veto | undefined {
   const { output, outcome } = run;
   if (REPLAYED_TASK.test(output) || (kind === 'test' && REPLAYED_TESTS.test(output))) {
     const flags = '`--force` for turbo, `--skip-nx-cache` for nx, `--rerun-tasks` for Gradle';
     return { code: 'cached', text: `it replayed a cached result (add ${flags})` };
   }
-  if ((kind === 'test' ? MAKE_SKIPPED_TESTS : MAKE_SKIPPED_BUILD).test(output))
-    return { code: 'cached', text: 'make skipped it as up to date (list the target under `.PHONY:`)' };
+  if ((kind === 'test' ? MAKE_SKIPPED_TESTS : MAKE_SKIPPED_BUILD).test(output)) return SKIPPED_BY_MAKE;
   if (kind !== 'test') return undefined;
   if (FOCUSED.test(output)) return { code: 'narrowed', text: 'only the tests marked `only` were run' };
   // The counts of a pass have been checked, unless the `testCommands` setting leaves it to the exit code alone.
