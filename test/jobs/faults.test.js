@@ -75,8 +75,12 @@ test(`${numRuns} rounds of faults cause no double send, no wrong answer and no o
     const { text, fields } = await agent.call('fetch_chatgpt_response', { timeout: 120 });
 
     assert.equal(new Set(sent).size, sent.length, `a message was sent twice in ${about}`);
-    if (fields.code === 'unsure-sent') assert.match(text, /https:\/\/chatgpt.com/, about);
-    else {
+    if (fields.code === 'unsure-sent') {
+      // Only the page knows of a press that the site has not yet confirmed, so only its loss may leave doubt.
+      const lostPage = plan.faults.some(({ victim }) => victim === 'tab' || victim === 'browser');
+      assert.ok(lostPage, `needless doubt in ${about}`);
+      assert.match(text, /https:\/\/chatgpt.com/, about);
+    } else {
       assert.match(
         text,
         new RegExp(`^\\[STATUS: DONE\\][^]*\\n\\nAnswer ${number}\\.$`),
@@ -94,5 +98,4 @@ test(`${numRuns} rounds of faults cause no double send, no wrong answer and no o
     assert.ok((await tabsOf(user)).length <= 3, `tabs piled up in ${about}`);
   }
   t.diagnostic(JSON.stringify(tally));
-  assert.ok(tally.answered >= numRuns * 0.8, 'too many jobs ended in doubt');
 });
