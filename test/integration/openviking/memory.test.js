@@ -31,14 +31,17 @@ async function newAccount(t, settings, url = server.url) {
     key,
     call,
     readSession: (id) => server.readSession(id, headers),
-    waitForExtraction: () =>
-      until('the extraction', async () => {
+    waitForExtraction: async () => {
+      await until('the extraction', async () => {
         const tasks = await call('GET', '/tasks?task_type=session_commit');
         return (
           tasks.length > 0 &&
           tasks.every(({ status }) => !['pending', 'running', 'cancelling'].includes(status))
         );
-      }),
+      });
+      // A memory can be found only once another of the server's queues has embedded it.
+      await call('POST', '/system/wait', {});
+    },
   };
 }
 
@@ -174,7 +177,9 @@ describe('with the real server', { concurrency: 3 }, () => {
       wait: true,
     });
     await waitForExtraction();
-    assert.match((await agent.call('find', { query: BY_MEANING })).text, /Indent with tabs/);
+    await until('the memory', async () =>
+      /Indent with tabs/.test((await agent.call('find', { query: BY_MEANING })).text),
+    );
 
     const { text } = await agent.call('search_experience', { query: BY_MEANING });
     assert.doesNotMatch(text, /Indent with tabs/);
