@@ -1,6 +1,6 @@
 // Which checks speak for a file. This module is pure.
 import type { Check, ProjectChecks } from './check.ts';
-import { standaloneExtensions } from './languages.ts';
+import { standaloneExtensions } from '../core/languages.ts';
 
 /** The folders that hold a path, nearest first and ending with the root's ''. */
 function listFoldersAbove(path: string): string[] {
@@ -11,7 +11,7 @@ function listFoldersAbove(path: string): string[] {
 const getExtension = (path: string): string => path.slice(path.lastIndexOf('.') + 1).toLowerCase();
 
 /** False for source in a language that needs a toolchain of its own, which this check does not use. */
-export const mayCheckFile = ({ extensions }: Check, path: string): boolean =>
+export const mayCheckFile = ({ extensions }: Pick<Check, 'extensions'>, path: string): boolean =>
   !standaloneExtensions.has(getExtension(path)) || (extensions?.includes(getExtension(path)) ?? true);
 
 /**

@@ -11,6 +11,7 @@ export {
   describesCode,
   isWholeTestRun,
   listOpenFailures,
+  listTestedExtensions,
   toCommandKey,
 } from '../evidence/interpret/run-results.ts';
 

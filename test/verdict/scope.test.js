@@ -19,6 +19,13 @@ const noCheckIn = (folder, ...evidence) => ({
   evidence,
 });
 const pytest = (fields) => pass({ command: 'pytest', ...fields });
+const TEST = check('npm test');
+const WEB_TEST = { ...TEST, folder: 'web' };
+const webTested = (...checks) => ({
+  ...withChecks(...checks),
+  changedFiles: ['web/x.ts'],
+  evidence: [within('web')],
+});
 
 testVerdicts({
   'approved on tests': [
@@ -56,6 +63,10 @@ testVerdicts({
       withChecks(check('npm test'), added(check('make test')), BUILD),
       'run-passed',
     ],
+    ['a package that the base has, below another', webTested(TEST, WEB_TEST), 'run-passed'],
+    ['a new build in a package that the base has', webTested(TEST, WEB_TEST, added(WEB_BUILD)), 'run-passed'],
+    ['a new package below a lint', webTested(check('npm run lint', 'lint'), added(WEB_TEST)), 'run-passed'],
+    ['a new package below another new one', webTested(added(TEST), added(WEB_TEST)), 'run-passed'],
   ],
   'approved on build': [
     [
@@ -126,6 +137,22 @@ testVerdicts({
       withChecks(added(check('npm test')), BUILD, added(check('make', 'build'))),
       'check-missing',
       /npm run build/,
+    ],
+    [
+      'a new package in a folder that only a lint knew',
+      webTested(TEST, WEB_LINT, added(WEB_TEST)),
+      'check-missing',
+      /^run `npm test`:/,
+    ],
+    [
+      'a new package inside one that the base has',
+      {
+        ...withChecks(WEB_TEST, added({ ...TEST, folder: 'web/ui' })),
+        changedFiles: ['web/ui/x.ts'],
+        evidence: [within('web/ui')],
+      },
+      'check-missing',
+      /^run `npm test` in web:/,
     ],
   ],
 });

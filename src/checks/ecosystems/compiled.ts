@@ -1,5 +1,5 @@
 import { dig, toStrings, type Folder } from '../discovery/folder.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 import {
   chooseTestOrBuild,
   isWindows,

@@ -1,5 +1,5 @@
 import type { Folder } from '../discovery/folder.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 import { chooseTestOrBuild, type Ecosystem } from './ecosystem.ts';
 import { defineFrom, dropComments, pickMatches } from './selection.ts';
 

@@ -1,5 +1,5 @@
 import { dig, type Folder } from '../discovery/folder.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 import type { Definition, Ecosystem, FoundCheck } from './ecosystem.ts';
 import { findWorkspaceRoot, listIncludedMembers } from './javascript-workspaces.ts';
 import { CHECK_SCRIPTS, findStopWatching, listRuns, TEST_SCRIPTS, toTasks } from './package-scripts.ts';

@@ -1,6 +1,6 @@
 // In Maven and Gradle a module cannot be relied on to build alone, so only the top of a build has a check.
 import type { Folder } from '../discovery/folder.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 import {
   chooseTestOrBuild,
   isWindows,

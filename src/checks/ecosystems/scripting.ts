@@ -1,6 +1,6 @@
 import { isObject } from '../../core/json.ts';
 import { dig, toStrings, type Folder } from '../discovery/folder.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 import {
   chooseTestOrBuild,
   listFoldersBelow,

@@ -1,6 +1,6 @@
 // Make and just, which serve any language.
 import type { Folder } from '../discovery/folder.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 import type { Ecosystem, FoundCheck } from './ecosystem.ts';
 import { listTestedPackages } from './javascript.ts';
 import { listPytestMembers } from './python.ts';

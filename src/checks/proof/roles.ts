@@ -1,7 +1,7 @@
 // What part a changed file plays in a proof.
 import { posix } from 'node:path';
 import { isDocumentation } from '../../evidence/documentation.ts';
-import { languages } from '../languages.ts';
+import { languages } from '../../core/languages.ts';
 
 /** `setup` says how the project is built and tested. New tests may need it, so it is not taken back with the code. */
 export type Role = 'code' | 'test' | 'setup' | 'documentation';

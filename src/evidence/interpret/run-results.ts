@@ -1,7 +1,10 @@
 // What a run says by itself, whether or not it is a check.
+import { languages } from '../../core/languages.ts';
 import { listSteps, type Step } from './steps.ts';
 import { findVeto } from './veto.ts';
 import { checksCode, type Evidence, type Run } from '../run.ts';
+import { findRunner, readRunnerOutput } from '../runners/runners.ts';
+import { asRunnersPrint } from '../runners/terminal-output.ts';
 import type { WorkKind } from '../shell/kinds.ts';
 import { listStricterOptions } from '../shell/normal-form.ts';
 
@@ -40,6 +43,21 @@ export function isWholeTestRun(run: Run): boolean {
     !CHOSEN_FILE.test(form.replace(/^(node|tsx|perl) (?!-)/, '')) &&
     !/^npm run (?!test( |$))/.test(form);
   return run.started && !run.narrowed && tests.length > 0 && tests.every(isWhole);
+}
+
+/** The endings of the source files that a run's runners test; undefined if they are unknown or can test any. */
+export function listTestedExtensions(run: Run): string[] | undefined {
+  const runners = listSteps(run)
+    .filter(({ kind }) => kind === 'test')
+    // A script's words do not name its runner, but the summary that it prints does.
+    .flatMap(
+      ({ stage }) =>
+        findRunner(stage.text) ?? readRunnerOutput(asRunnersPrint(run.output), [undefined]).runners,
+    );
+  const tested = runners.flatMap(({ language }) => language ?? []);
+  return tested.length === 0 || tested.length < runners.length
+    ? undefined
+    : tested.flatMap((language) => languages[language]);
 }
 
 /** The step to blame for a line's failure. Of several suspects that all check something, that is the first. */

@@ -1,6 +1,7 @@
 import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner } from './runner.ts';
 
 const go: Runner = {
+  language: 'go',
   command: /^go( -C \S+)? test\b(?!.* -c( |$))/,
   byName: / --?(test\.)?(run|skip)[ =]/,
   inParts: true,
@@ -18,6 +19,7 @@ const go: Runner = {
 };
 
 const cargo: Runner = {
+  language: 'rust',
   command: /^cargo( [+-]\S+)* (test|t|nextest run)( |$)/,
   // Any word that is neither an option nor the value of one is a filter.
   byName:
@@ -32,6 +34,7 @@ const cargo: Runner = {
 };
 
 const ctest: Runner = {
+  language: 'c',
   command: /^ctest(?!.* -N\b)( |$)/,
   byName: / (-R|-E|-L|-LE|-I|--tests-regex|--exclude-regex|--label-regex|--rerun-failed)\b/,
   tallies: readEach(/^\d+% tests passed.* out of \d+[^]*?(?=^\d+% tests passed|$(?![^]))/gm, (summary) =>
@@ -46,6 +49,7 @@ const ctest: Runner = {
 };
 
 const maven: Runner = {
+  language: 'jvm',
   command: /^mvn[wd]? (.* )?(test|verify|package|install|integration-test)( |$)/,
   byName: / -D(it\.)?test=| -Dgroups=/,
   inParts: true,
@@ -65,6 +69,7 @@ const maven: Runner = {
 };
 
 const gradle: Runner = {
+  language: 'jvm',
   command: /^gradlew? (.* )?(\S*:)?(test\w*|\w+Test|check|build)( |$)/,
   inParts: true,
   tallies(output) {
@@ -89,6 +94,7 @@ const gradle: Runner = {
 };
 
 const dotnet: Runner = {
+  language: 'dotnet',
   command: /^dotnet test\b/,
   inParts: true,
   tallies: (output) => [

@@ -19,6 +19,7 @@ function countEmptyFiles(output: string): number {
 }
 
 const node: Runner = {
+  language: 'javascript',
   command: /^(node|tsx)( \S+)* --test( |$)/,
   tallies: readEach(/^[#ℹ] tests \d+(?:\n[#ℹ] \w+ [\d.]+$)+/gm, (summary, body) => ({
     passed: Math.max(0, sumAfter(summary, 'pass') - countEmptyFiles(body)),
@@ -42,6 +43,7 @@ function tallyTestsAndFiles(summary: string): Tally {
 }
 
 const vitest: Runner = {
+  language: 'javascript',
   command: /^vitest(?! (list|bench|init)\b)( |$)/,
   byName: / -t[ =]/,
   // The summaries that it redraws on a terminal have one space after the label, and the final one two.
@@ -54,6 +56,7 @@ const vitest: Runner = {
 };
 
 const jest: Runner = {
+  language: 'javascript',
   command: /^(jest|react-scripts test)(\.js)?( |$)/,
   byName: / (-t|-f( |$))/,
   tallies: readEach(/^(?:Test Suites: .*\n)?Tests: +.*\d+ total$/gm, tallyTestsAndFiles),
@@ -62,6 +65,7 @@ const jest: Runner = {
 };
 
 const mocha: Runner = {
+  language: 'javascript',
   command: /^(_?mocha|cypress run)( |$)/,
   byName: / (-f|--fgrep)[ =]/,
   tallies: readEach(/^ *\d+ passing \(\d+\w+\)(?:\n *\d+ (?:pending|failing)$)*/gm, (summary) => ({
@@ -74,6 +78,7 @@ const mocha: Runner = {
 };
 
 const ava: Runner = {
+  language: 'javascript',
   command: /^ava( |$)/,
   byName: / (-m|--match)[ =]/,
   tallies: readEach(
@@ -89,6 +94,7 @@ const ava: Runner = {
 };
 
 const playwright: Runner = {
+  language: 'javascript',
   command: /^playwright test\b/,
   tallies: readEach(
     /(?:^ {2}\d+ (?:failed|flaky|interrupted|skipped|did not run|passed \([\d.]+\w+\))(?:\n {4}.* › .*)*(?:\n|$))+/gm,
@@ -106,6 +112,7 @@ const playwright: Runner = {
 };
 
 const bun: Runner = {
+  language: 'javascript',
   command: /^bun test\b/,
   byName: / -t[ =]/,
   tallies: readEach(/^ *\d+ pass\n(?: *\d+ .*\n){1,10}Ran \d+ tests? across/gm, (summary) => ({
@@ -118,6 +125,7 @@ const bun: Runner = {
 };
 
 const deno: Runner = {
+  language: 'javascript',
   command: /^deno test\b/,
   tallies: readEach(/^(?:ok|FAILED) \| \d+ passed.*/gm, (summary) => ({
     passed: sumBefore(summary, 'passed'),
@@ -129,6 +137,7 @@ const deno: Runner = {
 };
 
 const karma: Runner = {
+  language: 'javascript',
   command: /^(karma start|ng test)( |$)/,
   delegates: true,
   byName: / --include\b/,
@@ -146,6 +155,7 @@ const karma: Runner = {
 };
 
 const jasmine: Runner = {
+  language: 'javascript',
   command: /^jasmine( |$)/,
   tallies: readEach(/^\d+ specs?, \d+ failures?.*/gm, (summary) =>
     tallyFromTotal(

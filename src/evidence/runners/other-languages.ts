@@ -1,6 +1,7 @@
 import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner } from './runner.ts';
 
 const dart: Runner = {
+  language: 'dart',
   command: /^(flutter|dart)( run)? test\b/,
   byName: / (-[nNtx]|--(plain-)?name|--(exclude-)?tags)[ =]/,
   tallies: readEach(
@@ -16,6 +17,7 @@ const dart: Runner = {
 
 /** A package can have tests of both XCTest and Swift Testing, and each prints a summary even for none. */
 const swift: Runner = {
+  language: 'swift',
   command: /^(swift test|xcodebuild (.* )?test)( |$)/,
   byName: / (--skip |-(only|skip)-testing)/,
   inParts: true,
@@ -41,6 +43,7 @@ const swift: Runner = {
 };
 
 const mix: Runner = {
+  language: 'elixir',
   command: /^mix test\b/,
   byName: / --(only|exclude|failed|stale)\b/,
   inParts: true,
@@ -82,6 +85,7 @@ const testthat: Runner = {
 };
 
 const pest: Runner = {
+  language: 'php',
   command: /^(pest|(php )?artisan test)( |$)/,
   delegates: true,
   byName: / --((exclude-)?group|dirty|testsuite)\b/,
@@ -94,6 +98,7 @@ const pest: Runner = {
 };
 
 const googletest: Runner = {
+  language: 'c',
   inParts: true,
   tallies: readEach(
     /^\[ {2}PASSED {2}\] \d+ tests?\.(?:\n\[ {2}(?:SKIPPED|FAILED ) \] .*)*/gm,
@@ -107,6 +112,7 @@ const googletest: Runner = {
 };
 
 const unity: Runner = {
+  language: 'c',
   command: /^ceedling test/,
   inParts: true,
   tallies: readEach(/^\d+ Tests \d+ Failures \d+ Ignored/gm, (summary) =>
@@ -120,6 +126,7 @@ const unity: Runner = {
 };
 
 const catch2: Runner = {
+  language: 'c',
   inParts: true,
   tallies: readEach(
     /^All tests passed \(.* test cases?\)|^(?:\[doctest\] )?test cases: +\d+ \|.*/gm,

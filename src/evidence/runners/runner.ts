@@ -1,7 +1,11 @@
+import type { languages } from '../../core/languages.ts';
+
 /** One summary. `passed` is null where the runner shows that some passed, but not how many. */
 export type Tally = { passed: number | null; failed: number; skipped: number | null };
 
 export type Runner = {
+  /** Absent where it can test code in any language. */
+  language?: keyof typeof languages;
   /** Matches a stage that calls it directly. Absent where the tests are programs of the project's own. */
   command?: RegExp;
   /** It may hand the tests to another runner. */

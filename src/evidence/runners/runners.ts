@@ -37,6 +37,8 @@ export function choosesByName(text: string): boolean {
 }
 
 export type RunnerOutput = {
+  /** Those whose summaries it holds. */
+  runners: Runner[];
   total: TestCounts | null;
   summaries: number;
   failures: string[];
@@ -62,6 +64,7 @@ export function readRunnerOutput(output: string, called: (Runner | undefined)[])
   const lastOnly = called.length === 1 && called[0] !== undefined && !called[0].inParts;
   const all = found.flatMap(({ tallies }) => (lastOnly ? tallies.slice(-1) : tallies));
   return {
+    runners: found.map(({ runner }) => runner),
     total: sumTallies(all),
     summaries: all.length,
     failures: [...new Set(namers.flatMap((runner) => readFailureNames(runner, output)))],

@@ -1,6 +1,7 @@
 import { sumBefore, readEach, sumAfter, countLines, tallyFromTotal, type Runner } from './runner.ts';
 
 const pytest: Runner = {
+  language: 'python',
   command: /^py\.?test( |$)/,
   byName: / (-[a-z]?[km]|--deselect|--lf\b|--last-failed|--sw\b|--stepwise)/,
   tallies: readEach(
@@ -15,6 +16,7 @@ const pytest: Runner = {
 };
 
 const unittest: Runner = {
+  language: 'python',
   command: /^(unittest|((python[\d.]*|py) (\S*[/\\])?)?manage\.py test|django(-admin)? test)( |$)/,
   delegates: true,
   byName: / [\w.]+\.[A-Z]\w*(\.\w+)?( |$)| --(exclude-)?tag\b/,
@@ -27,6 +29,7 @@ const unittest: Runner = {
 };
 
 const rspec: Runner = {
+  language: 'ruby',
   command: /^rspec( |$)/,
   byName: / (-e|-E|-t|--example\S*|--tag|--only-failures|--next-failure)\b|\[[\d:,]+\]/,
   tallies: readEach(/^\d+ examples?, \d+ failures?.*/gm, (summary) => {
@@ -41,6 +44,7 @@ const rspec: Runner = {
 };
 
 const minitest: Runner = {
+  language: 'ruby',
   command: /^ruby .*(_test|\btest_\w+)\.rb\b|^rails test\b/,
   byName: / (-n|--name|-e|--exclude)[ =]/,
   tallies: readEach(/^\d+ (?:runs|tests), \d+ assertions, .*/gm, (summary) =>
@@ -54,6 +58,7 @@ const minitest: Runner = {
 };
 
 const phpunit: Runner = {
+  language: 'php',
   command: /^(phpunit|paratest)(\.phar)?( |$)/,
   byName: / --(exclude-)?group\b/,
   tallies: readEach(/^OK \(\d+ tests?, .*|^Tests: \d+, Assertions: .*/gm, (summary) =>

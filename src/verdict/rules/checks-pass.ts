@@ -1,6 +1,12 @@
 import type { Check } from '../../checks/check.ts';
 import { mayCheckFile } from '../../checks/cover.ts';
-import { classifyRun, describesCode, isWholeTestRun, matchesCheck } from '../../checks/match.ts';
+import {
+  classifyRun,
+  describesCode,
+  isWholeTestRun,
+  listTestedExtensions,
+  matchesCheck,
+} from '../../checks/match.ts';
 import { formatList } from '../../core/text.ts';
 import type { Evidence } from '../../evidence/run.ts';
 import { describePass, explainMissing, findPass, nameCheck, quoteCommand } from '../check-results.ts';
@@ -30,8 +36,15 @@ export function requireChecksPass(facts: RunRuleFacts): Reason[] {
 
 function judgeDemand(demand: Demand, facts: RunRuleFacts): Reason[] {
   if (demand.checks.length > 0) return judgeAlternatives(demand.checks, facts, !demand.hasTests);
-  const run = facts.evidence.findLast((candidate) => isWholePass(candidate, demand.folder, facts));
-  if (run) return [describePass(quoteCommand(run), run, 'tests')];
+  const passes = facts.evidence.filter((run) => isWholePass(run, demand.folder, facts)).reverse();
+  const used: Evidence[] = [];
+  let untested = demand.files;
+  for (const run of passes) {
+    const rest = listBeyondRun(untested, run, facts);
+    if (rest.length < untested.length) used.push(run);
+    untested = rest;
+  }
+  if (untested.length === 0) return used.map((run) => describePass(quoteCommand(run), run, 'tests'));
 
   // A file such as `docker-compose.yml` beside `frontend/` and `backend/` has no check of its own, and never will.
   // Source files need a check in their own language: a frontend's build says nothing of a backend in Python.
@@ -41,7 +54,7 @@ function judgeDemand(demand: Demand, facts: RunRuleFacts): Reason[] {
       isBelow(check.folder, demand.folder) &&
       demand.files.every((path) => mayCheckFile(check, path)),
   );
-  if (inner.length === 0) return [explainNoCheck(demand, facts)];
+  if (inner.length === 0) return [explainNoCheck({ ...demand, files: untested }, facts)];
   const tests = inner.filter(({ kind }) => kind === 'test');
   return [
     ...judgeAlternatives([...tests, ...inner.filter(({ kind }) => kind === 'build')], facts),
@@ -84,7 +97,15 @@ function isWholePass(run: Evidence, folder: string, facts: RunRuleFacts): boolea
   );
 }
 
-function explainNoCheck({ folder, files }: Demand, { evidence, project }: RunRuleFacts): Reason {
+/** The files in a language that a run does not test: `npm test` says nothing of the Python beside it. */
+function listBeyondRun(files: string[], run: Evidence, { project }: RunRuleFacts): string[] {
+  const extensions =
+    listTestedExtensions(run) ?? project.checks.find((check) => matchesCheck(run, check))?.extensions;
+  return files.filter((path) => !mayCheckFile({ extensions }, path));
+}
+
+function explainNoCheck({ folder, files }: Demand, facts: RunRuleFacts): Reason {
+  const { evidence, project } = facts;
   const atRoot = project.checks.some(({ kind }) => kind !== 'lint') ? formatList(files) : 'this project';
   const place = folder || atRoot;
   const stale = evidence.findLast(
@@ -93,7 +114,8 @@ function explainNoCheck({ folder, files }: Demand, { evidence, project }: RunRul
       !run.outside &&
       !describesCode(run) &&
       isWholeTestRun(run) &&
-      run.folder === folder,
+      run.folder === folder &&
+      listBeyondRun(files, run, facts).length < files.length,
   );
   if (stale) {
     return makeReason(
