@@ -51,6 +51,14 @@ testVerdicts({
       'finding-unruled',
     ],
     ['part of the change unseen', { gaps: [{ kind: 'paged' }] }, 'change-unseen', /review again/],
+    ...[
+      [{ kind: 'outside-folder', files: ['a.ts'] }, /root: a.ts changed outside/],
+      [{ kind: 'hidden-by-change', files: ['a.ts'] }, /the rule that hides a.ts/],
+      [{ kind: 'marked', mark: 'skip-worktree', files: ['a.ts'] }, /--no-skip-worktree` on a.ts/],
+      [{ kind: 'unreadable', files: [{ path: 'a.ts', reason: 'too large' }] }, /a.ts \(too large\)/],
+      [{ kind: 'names-only', files: ['a.png'] }, /only the names of a.png/],
+      [{ kind: 'described', text: 'a.ts was cut' }, /^a.ts was cut$/],
+    ].map(([gap, text]) => [`a gap of the kind ${gap.kind}`, { gaps: [gap] }, 'change-unseen', text]),
     [
       'a ledger that cannot be read',
       { unavailable: ['ledger.json is damaged.'] },

@@ -45,8 +45,30 @@ testVerdicts({
       { evidence: [fail({ tests: null }), pass()] },
       'run-passed run-flaky',
     ],
+    [
+      'a runner that printed nothing, and passed under its launcher',
+      {
+        ...withChecks(check('pytest')),
+        evidence: [fail({ command: 'pytest', tests: null }), pass({ command: 'uv run pytest' })],
+      },
+      'run-passed',
+    ],
   ],
   changes_requested: [
+    [
+      'a new failure, then only known ones under another spelling',
+      {
+        ...withChecks({ ...TEST, runs: ['jest'] }),
+        ...withRules({ knownFailures: ['rounds'] }),
+        evidence: [fail({ id: 'r4', command: 'npx jest', failingTests: ['floors'] }), fail()],
+      },
+      'run-failed',
+    ],
+    [
+      'red tests, then a pass of a build check that calls their runner',
+      besideTests({ ...BUILD, runs: ['jest'] }, fail({ command: 'npx jest' }), build(0)),
+      'run-failed',
+    ],
     [
       'a red build in a line whose tests then pass alone',
       { evidence: [exited('npm run build && npm test', 1), pass()] },

@@ -57,8 +57,27 @@ testVerdicts({
       'run-passed files-unchecked',
       /no check covers compose.yml/,
     ],
+    [
+      'a package’s own runner, below a check that does not include it',
+      {
+        project: { ...withChecks(check('npm test')).project, packages: ['', 'api'] },
+        changedFiles: ['api/app.py'],
+        evidence: [within('api', run('pytest'))],
+      },
+      'run-passed',
+    ],
   ],
   inconclusive: [
+    [
+      'a file that only a lint knows, beside a build in another language',
+      changed(
+        ['app.js'],
+        [exited('go build ./...', 0)],
+        check('go build ./...', 'build', { extensions: ['go'] }),
+        check('eslint .', 'lint', { extensions: ['js'] }),
+      ),
+      'no-check',
+    ],
     [
       'Python, and the check of the JavaScript around it',
       python(run('npm test')),

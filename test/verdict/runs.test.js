@@ -254,6 +254,13 @@ testVerdicts({
     ['a narrowed run', ran(pass({ command: 'npm test -- -t a', narrowed: true })), 'run-narrowed'],
     ['another script', ran(pass({ command: 'npm run test:zero' })), 'run-narrowed'],
     ['an unclear run', ran(unclear), 'run-unclear', /hides its exit code/],
+    ['a run outside the workspace', ran(pass({ outside: true, current: false })), 'run-outside'],
+    ['a replayed result', ran(pass({ output: '>>> FULL TURBO' })), 'run-cached', /exactly so.*cached result/],
+    [
+      'a check that could not start',
+      ran(exited('npm test', 127, { output: 'sh: 1: npm: not found' })),
+      'check-could-not-run',
+    ],
     ['a run that skipped every test', ran(skippedAll), 'run-unclear'],
     [
       'a known failure that is the only test',
@@ -375,4 +382,14 @@ test('a verdict names the runs that it rests on, and warns whatever it is', () =
   assert.deepEqual([approved.runs, refused.runs], [['r1'], ['r2']]);
   for (const { warnings } of [approved, refused])
     assert.match(warnings.join(), /^the lint `npm run lint` failed/);
+});
+
+test('a flaky run, a removed check and an unreadable state file are warned of', () => {
+  for (const [facts, warning] of [
+    [ran(fail(), pass(), unclear), /`npm test` is flaky/],
+    [{ project: { ...inOrder.project, removed: [check('pytest')] } }, /remove the test check `pytest`/],
+    [{ unavailable: ['ledger.json is damaged.'] }, /ledger.json/],
+  ]) {
+    assert.match(decide({ ...inOrder, ...facts }).warnings.join(), warning);
+  }
 });

@@ -67,6 +67,11 @@ testVerdicts({
     ['a new build in a package that the base has', webTested(TEST, WEB_TEST, added(WEB_BUILD)), 'run-passed'],
     ['a new package below a lint', webTested(check('npm run lint', 'lint'), added(WEB_TEST)), 'run-passed'],
     ['a new package below another new one', webTested(added(TEST), added(WEB_TEST)), 'run-passed'],
+    [
+      'an added test check beside one that the settings require',
+      withChecks({ ...TEST, required: true, from: 'settings' }, added(check('make test')), BUILD),
+      'run-passed',
+    ],
   ],
   'approved on build': [
     [
