@@ -6,6 +6,7 @@ import { defineStateFile, stringList } from '../../core/state-file.ts';
 import { Client } from './client.ts';
 import { ignoreNotFound } from './failures.ts';
 import { listSessions, peerPath, readProgress } from './outbox.ts';
+import { repairSession } from './repair.ts';
 
 const eraseFile = defineStateFile(v.object({ sessions: stringList }));
 const erasePath = (peer: string): string => peerPath(peer, 'erase.json');
@@ -28,6 +29,7 @@ export function requestErase(peer: string): void {
 export async function erasePeer(client: Client, user: string, peer: string): Promise<void> {
   for (const id of eraseFile.peek(erasePath(peer))?.sessions ?? []) {
     await waitForExtraction(client, id);
+    await repairSession(client, user, id);
     await client.delete(`/sessions/${id}`).catch(ignoreNotFound);
   }
   // A peer may not delete its own folder, so this request is made as the user alone.

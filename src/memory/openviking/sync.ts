@@ -17,6 +17,7 @@ import {
   updateProgress,
   type Session,
 } from './outbox.ts';
+import { repairSession } from './repair.ts';
 
 export type SyncResult = { sent: number; committed: string[]; queued: number; error: Failure | null };
 
@@ -45,7 +46,8 @@ export async function syncOpenViking(
   };
   const hasWork = (session: Session): boolean => countQueued([session]) > 0 || isCommitDue(session);
 
-  async function syncSession(client: Client, session: Session): Promise<void> {
+  async function syncSession(client: Client, user: string, session: Session): Promise<void> {
+    await repairSession(client, user, session.id);
     await deliverQueue(client, session, () => result.sent++);
     // A conversation that has paused keeps nothing back, or a short one would never be distilled.
     const isFinal = isCommitDue(session);
@@ -61,7 +63,7 @@ export async function syncOpenViking(
     if (isErasePending(peer)) await erasePeer(client, user, peer);
     // After a crash, the server keeps a session locked for half a minute. The other sessions need not wait for it.
     for (const session of listSessions(peer).filter(hasWork))
-      await syncSession(client, session).catch(keepGoing);
+      await syncSession(client, user, session).catch(keepGoing);
     for (const session of listSessions(peer)) pruneLogs(session, settings.jobDays);
   }
 

@@ -77,7 +77,11 @@ test(`${USERS * WAVES} rounds of killing the worker or the server lose no turn a
   }
 
   const replay = async ({ repository }) => {
-    await until('the queue to empty', async () => (await repository.cli(['replay'])).stderr === '', 120_000);
+    let stderr;
+    const isEmptied = async () => (stderr = (await repository.cli(['replay'])).stderr) === '';
+    await until('the queue to empty', isEmptied, 120_000).catch(({ message }) =>
+      assert.fail(`${message}: ${stderr}`),
+    );
   };
 
   for (let wave = 0; wave < WAVES; wave++) {

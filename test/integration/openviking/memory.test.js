@@ -1,7 +1,7 @@
 // One real server in API-key mode. Each test has an account of its own there, so they run side by side.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import glob from 'fast-glob';
@@ -224,6 +224,26 @@ describe('with the real server', { concurrency: 3 }, () => {
     await waitForExtraction();
     assert.deepEqual(await readSession(`ag-${agent.id}`), []);
     assert.equal(await call('GET', `/fs/stat?uri=viking://user/zoe/peers/${openviking.peer}`), undefined);
+  });
+
+  test('a session whose metadata a crash has emptied takes further turns, and can be forgotten', async (t) => {
+    const { repository, newAgent, turn, readSession } = await newAccount(t);
+    const agent = newAgent();
+    const emptyMetadata = () =>
+      truncateSync(
+        glob.sync(`viking/*/user/zoe/sessions/ag-${agent.id}/.meta.json`, {
+          cwd: server.dataFolder,
+          absolute: true,
+        })[0],
+      );
+    await turn(agent, 'One.', 'Two.');
+    emptyMetadata();
+    await turn(agent, 'Three.', 'Four.');
+    assert.deepEqual(await readSession(`ag-${agent.id}`), ['One.', 'Two.', 'Three.', 'Four.']);
+
+    emptyMetadata();
+    assert.equal((await repository.cli(['forget', '--json'])).json.openviking.erased, true);
+    assert.deepEqual(await readSession(`ag-${agent.id}`), []);
   });
 
   test('status and doctor tell a good key, no key, a wrong key and the root key apart, and show none', async (t) => {

@@ -38,6 +38,7 @@ export async function startOpenViking(t, { rootKey } = {}) {
   const server = {
     version,
     url: `http://127.0.0.1:${port}`,
+    dataFolder: config.storage.workspace,
 
     async start() {
       const log = openSync(logPath, 'a');
