@@ -36,15 +36,8 @@ export function requireChecksPass(facts: RunRuleFacts): Reason[] {
 
 function judgeDemand(demand: Demand, facts: RunRuleFacts): Reason[] {
   if (demand.checks.length > 0) return judgeAlternatives(demand.checks, facts, !demand.hasTests);
-  const passes = facts.evidence.filter((run) => isWholePass(run, demand.folder, facts)).reverse();
-  const used: Evidence[] = [];
-  let untested = demand.files;
-  for (const run of passes) {
-    const rest = listBeyondRun(untested, run, facts);
-    if (rest.length < untested.length) used.push(run);
-    untested = rest;
-  }
-  if (untested.length === 0) return used.map((run) => describePass(quoteCommand(run), run, 'tests'));
+  const { passes, untested } = findWholePasses(demand, facts);
+  if (untested.length === 0) return passes.map((run) => describePass(quoteCommand(run), run, 'tests'));
 
   // A file such as `docker-compose.yml` beside `frontend/` and `backend/` has no check of its own, and never will.
   // Source files need a check in their own language: a frontend's build says nothing of a backend in Python.
@@ -82,6 +75,23 @@ function judgeAlternatives(checks: Check[], facts: RunRuleFacts, isSoleEvidence 
 
 const isBelow = (inner: string, outer: string): boolean =>
   inner !== outer && inner.startsWith(outer && `${outer}/`);
+
+/** The latest whole passes that between them test a demand's files, and the files that none of them tests. */
+function findWholePasses(
+  { folder, files }: Demand,
+  facts: RunRuleFacts,
+): { passes: Evidence[]; untested: string[] } {
+  const passes: Evidence[] = [];
+  let untested = files;
+  for (const run of facts.evidence.toReversed()) {
+    if (!isWholePass(run, folder, facts)) continue;
+    const rest = listBeyondRun(untested, run, facts);
+    if (rest.length < untested.length) passes.push(run);
+    untested = rest;
+    if (untested.length === 0) break;
+  }
+  return { passes, untested };
+}
 
 /** Where no check was found, an unfiltered pass of a known runner serves, if it ran in or above the package. */
 function isWholePass(run: Evidence, folder: string, facts: RunRuleFacts): boolean {
