@@ -1,11 +1,21 @@
 // What a run still means after an edit, or after a later run of its check.
-import { check, exited, fail, pass, stale, testVerdicts, withChecks, within, withRules } from './facts.js';
+import {
+  build,
+  BUILD,
+  check,
+  exited,
+  fail,
+  pass,
+  stale,
+  TEST,
+  testVerdicts,
+  withChecks,
+  within,
+  withRules,
+} from './facts.js';
 
-const TEST = check('npm test');
-const BUILD = check('npm run build', 'build');
-const build = (exitCode, fields) => exited('npm run build', exitCode, fields);
 const besideTests = (other, ...runs) => ({ ...withChecks(TEST, other), evidence: [...runs, pass()] });
-const inPackage = (original, fields) => ({ ...original, folder: 'a', ...fields });
+const inPackage = (original) => ({ ...original, folder: 'a' });
 const redBuildInPackage = (...runs) => ({
   ...withChecks(inPackage(TEST), inPackage(BUILD), { ...BUILD, covers: ['a'] }),
   changedFiles: ['a/x.ts'],

@@ -39,6 +39,8 @@ export const fail = (fields) =>
 export const exited = (command, exitCode, fields) =>
   pass({ id: 'r3', command, outcome: null, tests: null, started: false, exitCode, ...fields });
 
+export const build = (exitCode, fields) => exited('npm run build', exitCode, fields);
+
 export const within = (folder, run = pass()) => ({
   ...run,
   id: `${run.id}-${folder}`,
@@ -57,6 +59,9 @@ export const check = (command, kind = 'test', fields) => ({
   from: 'package.json',
   ...fields,
 });
+
+export const TEST = check('npm test');
+export const BUILD = check('npm run build', 'build');
 
 export const withChecks = (...checks) => ({
   project: { checks, removed: [], packages: [...new Set(['', ...checks.map(({ folder }) => folder)])] },

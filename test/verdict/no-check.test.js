@@ -1,5 +1,17 @@
 // Which runs can speak for files that no check covers.
-import { check, exited, fail, pass, stale, testVerdicts, withChecks, within, withRules } from './facts.js';
+import {
+  build,
+  BUILD,
+  check,
+  exited,
+  fail,
+  pass,
+  stale,
+  testVerdicts,
+  withChecks,
+  within,
+  withRules,
+} from './facts.js';
 
 const NPM_TEST = check('npm test', 'test', { extensions: ['js'] });
 const PYTEST_SUMMARY = '===== 5 passed in 0.12s =====\n';
@@ -8,7 +20,7 @@ const run = (command, fields) => pass({ id: command, command, ...fields });
 const changed = (changedFiles, evidence, ...checks) => ({ ...withChecks(...checks), changedFiles, evidence });
 const python = (...evidence) => changed(['api/app.py'], evidence, NPM_TEST);
 const WEB_TEST = { ...NPM_TEST, folder: 'web' };
-const WEB_BUILD = check('npm run build', 'build', { folder: 'web' });
+const WEB_BUILD = { ...BUILD, folder: 'web' };
 
 testVerdicts({
   'approved on tests': [
@@ -48,12 +60,7 @@ testVerdicts({
     ],
     [
       'a file beside a package that both builds and passes its tests',
-      changed(
-        ['compose.yml'],
-        [within('web', exited('npm run build', 0)), within('web')],
-        WEB_BUILD,
-        WEB_TEST,
-      ),
+      changed(['compose.yml'], [within('web', build(0)), within('web')], WEB_BUILD, WEB_TEST),
       'run-passed files-unchecked',
       /no check covers compose.yml/,
     ],

@@ -3,6 +3,8 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { decide } from '../../src/verdict/decide.ts';
 import {
+  build,
+  BUILD,
   check,
   exited,
   fail,
@@ -25,10 +27,8 @@ const unloaded = fail({ command: 'pytest', tests: { passed: 0, failed: 1, skippe
 const typo = exited('npm tset', 1);
 const skippedAll = pass({ outcome: 'unknown', tests: { passed: 0, failed: 0, skipped: 5 } });
 const lint = (exitCode, fields) => exited('npm run lint', exitCode, fields);
-const build = (exitCode, fields) => exited('npm run build', exitCode, fields);
 const beforeDocs = { current: false, staleBecause: 'README.md changed', onlyDocumentationChanged: true };
 
-const BUILD = check('npm run build', 'build');
 const LINT = check('npm run lint', 'lint');
 const noChecks = withChecks();
 const python = withChecks(check('pytest'));

@@ -1,5 +1,18 @@
 // The rules about what a review covered, and about which package a check speaks for.
-import { check, exited, fail, pass, stale, testVerdicts, withChecks, within, withRules } from './facts.js';
+import {
+  build,
+  BUILD,
+  check,
+  exited,
+  fail,
+  pass,
+  stale,
+  TEST,
+  testVerdicts,
+  withChecks,
+  within,
+  withRules,
+} from './facts.js';
 
 const differs = (...differingFromChecked) => ({ differingFromChecked });
 const noTestsWanted = withRules({ requireTests: false });
@@ -7,8 +20,6 @@ const opinion = (marker, dismissed) => ({
   opinions: [{ markers: [marker], findingsReadable: true, dismissed }],
 });
 
-const build = exited('npm run build', 0);
-const BUILD = check('npm run build', 'build');
 const WEB_BUILD = { ...BUILD, folder: 'web' };
 const WEB_LINT = check('npm run lint', 'lint', { folder: 'web' });
 const added = (original) => ({ ...original, addedByChange: true });
@@ -19,7 +30,6 @@ const noCheckIn = (folder, ...evidence) => ({
   evidence,
 });
 const pytest = (fields) => pass({ command: 'pytest', ...fields });
-const TEST = check('npm test');
 const WEB_TEST = { ...TEST, folder: 'web' };
 const webTested = (...checks) => ({
   ...withChecks(...checks),
@@ -76,7 +86,7 @@ testVerdicts({
   'approved on build': [
     [
       'a file beside a package that builds',
-      { ...besidePackages(WEB_BUILD), evidence: [within('web', build)] },
+      { ...besidePackages(WEB_BUILD), evidence: [within('web', build(0))] },
       'run-passed no-test-ran files-unchecked',
       /web has a build/,
     ],
